@@ -1,0 +1,74 @@
+"""What a host may ask. Unknown fields are refused by name."""
+
+from typing import Annotated, Literal, Self
+
+import msgspec
+
+from .limits import Format, Limits, Positive
+from .results import Confidence, Result, Rotation
+
+PixelFormat = Literal["gray8", "rgb8", "bgr8", "rgba8"]
+ExportFormat = Literal["text", "json", "layout", "md", "tsv", "hocr", "alto", "pdf", "csv", "overlay"]
+Position = Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]
+Polygon = Annotated[tuple[tuple[Position, Position], ...], msgspec.Meta(min_length=3, max_length=1000)]
+Polygons = Annotated[tuple[Polygon, ...], msgspec.Meta(max_length=1000)]
+
+
+class _Message(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    pass
+
+
+class Pixels(_Message, frozen=True):
+    """The shape of a payload of raw pixels."""
+
+    format: PixelFormat
+    width: Positive
+    height: Positive
+    # Bytes from one row to the next; by default, rows are packed.
+    stride: Positive | None = None
+
+
+class Image(_Message, frozen=True):
+    """Where the image is: at `path`, or else in the payload."""
+
+    path: str | None = None
+    pixels: Pixels | None = None
+    page: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    dpi: Annotated[float, msgspec.Meta(ge=1, le=10_000)] | None = None
+    apply_exif: bool = True
+    format: Format | None = None
+    width: Positive | None = None
+    height: Positive | None = None
+
+
+class Options(_Message, frozen=True):
+    """How to read. A field left out takes the engine's value, and then the bundle's."""
+
+    words: Literal["measured", "line", "none"] | None = None
+    order: Literal["reading", "position"] | None = None
+    rotate: Literal["auto", "none"] | Rotation | None = None
+    language: str | None = None
+    regions: Polygons | None = None
+    exclude: Polygons | None = None
+    allowlist: Annotated[str, msgspec.Meta(min_length=1)] | None = None
+    min_confidence: Confidence | None = None
+    characters: bool | None = None
+    tables: bool | None = None
+    diagnostics: bool | None = None
+
+    def replaced_by(self, other: "Options") -> Self:
+        """These options, with each one that `other` sets."""
+        given = {name: value for name, value in msgspec.structs.asdict(other).items() if value is not None}
+        return msgspec.structs.replace(self, **given)
+
+
+class Request(_Message, frozen=True):
+    """One request. `format` and `results` belong to `export`."""
+
+    id: int | str | None = None
+    op: Literal["read", "info", "inspect", "export"] = "read"
+    image: Image = Image()
+    options: Options = Options()
+    limits: Limits = Limits()
+    format: ExportFormat | None = None
+    results: tuple[Result, ...] | None = None

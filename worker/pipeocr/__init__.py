@@ -1,0 +1,1 @@
+"""Local OCR as a child process."""

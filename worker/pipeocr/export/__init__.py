@@ -1,0 +1,70 @@
+"""Results in, files out: one module a format, imported when it is first used."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+
+from pipeocr.guard import Guard
+from pipeocr_protocol import DEFAULT_LIMITS, Image, Limits, Options, Result
+
+from .writer import Writer, refusal
+
+__all__ = ["FORMATS", "FileFormat", "Writer", "export", "writer"]
+
+
+@dataclass(frozen=True)
+class FileFormat:
+    suffix: str
+    media_type: str
+    # What to ask of `read`, wherever the user has not said otherwise.
+    options: Options = field(default_factory=Options)
+    # It shows the image, so only a process that may decode one can make it.
+    needs_source: bool = False
+    # A file holds one page, and not a document.
+    single_page: bool = False
+
+
+_WORDS = Options(words="measured")
+_TABLES = Options(tables=True)
+
+FORMATS = {
+    "text": FileFormat(".txt", "text/plain; charset=utf-8"),
+    "json": FileFormat(".json", "application/x-ndjson"),
+    "layout": FileFormat(".layout.txt", "text/plain; charset=utf-8"),
+    "md": FileFormat(".md", "text/markdown; charset=utf-8", _TABLES),
+    "tsv": FileFormat(".tsv", "text/tab-separated-values; charset=utf-8", _WORDS),
+    "hocr": FileFormat(".hocr", "application/xhtml+xml", _WORDS),
+    "alto": FileFormat(".alto.xml", "application/alto+xml", _WORDS),
+    "pdf": FileFormat(".pdf", "application/pdf", _WORDS, needs_source=True),
+    "csv": FileFormat(".csv", "text/csv; charset=utf-8", _TABLES),
+    "overlay": FileFormat(".overlay.png", "image/png", needs_source=True, single_page=True),
+}
+
+
+def export(
+    format: str,
+    results: Iterable[Result],
+    source: bytes | Path | None = None,
+    image: Image | None = None,
+    guard: Guard | None = None,
+) -> bytes:
+    """One file from the results of one document, which are taken one at a time.
+
+    `pdf` and `overlay` also need the `source` that was read and, if `read` had one, its `image`.
+    """
+    guard = guard or Guard(DEFAULT_LIMITS.replaced_by(Limits(timeout_ms=2**53)))
+    with guard.stage("export"):
+        pages = writer(format)
+        return pages.head() + b"".join(map(pages.page, results)) + pages.tail()
+
+
+def writer(format: str) -> Writer:
+    """A writer for one document, in any format that needs no source."""
+    if format not in FORMATS:
+        raise refusal(f"format must be one of {', '.join(FORMATS)}")
+    if FORMATS[format].needs_source:
+        raise refusal(f"{format} needs the source: call export")
+    module = import_module(f".{format}", __name__)
+    made: Writer = getattr(module, f"{format.title()}Writer")()
+    return made

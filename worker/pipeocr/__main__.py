@@ -1,0 +1,5 @@
+"""`python -m pipeocr` is the `pipeocr` command."""
+
+from .cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,69 @@
+"""Loading a bundle: each file is read once and checked, and everything after that uses those bytes."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from pipeocr.profile import Profile
+from pipeocr_protocol import OcrError
+
+from . import dictionary, languages
+from .manifest import DEFAULT_BUNDLE, Manifest, Precision
+from .store import File, Layout, Location, Snapshot
+
+
+@dataclass(frozen=True)
+class Bundle:
+    name: str
+    profile: Profile
+    precision: Precision
+    detector: Snapshot
+    recogniser: Snapshot
+    # The dictionary alone: the recogniser's classes are a blank, these, and a space.
+    characters: tuple[str, ...] = field(repr=False)
+    declared_languages: tuple[str, ...] | None = field(default=None, repr=False)
+
+    @cached_property
+    def languages(self) -> tuple[str, ...]:
+        if self.declared_languages is None:
+            return languages.written_with(self.characters)
+        return self.declared_languages
+
+    def require_language(self, tag: str | None) -> None:
+        """Fail, and name a bundle that would do, unless this one can write every language in `tag`."""
+        if tag:
+            languages.require(tag, self.name, self.languages)
+
+
+def load(
+    bundle: Location = DEFAULT_BUNDLE, models: Location | None = None, precision: Precision | None = None
+) -> Bundle:
+    """A built-in bundle by name, or any other by its manifest's path; in int8 where it has that."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    layout = Layout(bundle, models)
+    manifest = layout.manifest
+    with ThreadPoolExecutor() as pool:  # reading and hashing both release the GIL
+        detector, recogniser, *rest = pool.map(File.snapshot, layout.needed(precision))
+    characters = _characters(manifest, rest[0] if rest else recogniser)
+    return Bundle(
+        manifest.name,
+        manifest.profile,
+        layout.precision(precision),
+        detector,
+        recogniser,
+        characters,
+        manifest.languages,
+    )
+
+
+def _characters(manifest: Manifest, holder: Snapshot) -> tuple[str, ...]:
+    if manifest.dictionary is None:
+        parse = dictionary.from_model
+    else:
+        parse = dictionary.from_paddle if manifest.dictionary.format == "paddle" else dictionary.from_lines
+    try:
+        return parse(holder.data)
+    except ValueError as error:
+        reason = "it is not UTF-8" if isinstance(error, UnicodeError) else error
+        message = f"the dictionary of {manifest.name} cannot be used: {reason}"
+        raise OcrError.of("model_integrity_failed", "load", message) from None

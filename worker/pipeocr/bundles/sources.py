@@ -1,0 +1,143 @@
+"""Finding a bundle's original files: in a folder or a wheel, on the publisher's hub, or through pip."""
+
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from pipeocr_protocol import OcrError
+
+from . import dictionary, download
+from .manifest import Dictionary, Original
+from .store import File, Layout, matches
+
+Found = Iterator[tuple[File, bytes]]
+Say = Callable[[str], None]
+
+# A dictionary with CRLF, or inside inference.yml, is up to four times its pinned size, plus a header.
+_DICTIONARY_GROWTH, _DICTIONARY_HEADER = 4, 16 << 10
+
+
+class _Candidate(NamedTuple):
+    size: int
+    read: Callable[[], bytes]
+
+
+def gather(layout: Layout, wanted: list[File], source: Path | None, say: Say) -> Found:
+    """Each wanted file with its verified bytes, from the first place that has it."""
+    left = list(wanted)
+    failures = []
+    for place in [partial(_from_disk, source)] if source else _publishers(layout, say):
+        try:
+            for file, data in place(left):
+                left.remove(file)
+                yield file, data
+                yield from _from_recogniser(layout, left)
+        except download.Failed as failure:
+            failures.append(str(failure))
+        if not left:
+            return
+    missing = " or ".join(f"the {file.role} ({file.pin.size:,} bytes)" for file in left)
+    why = "; ".join(failures) or (
+        "no file there has the pinned size and SHA-256" if source else "it has no source"
+    )
+    advice = "" if source else "; `pipeocr models fetch --from DIR` installs files that you bring"
+    message = f"could not get {missing} of {layout.manifest.name}: {why}{advice}"
+    raise OcrError.of("model_not_found", "load", message)
+
+
+def _publishers(layout: Layout, say: Say) -> list[Callable[[list[File]], Found]]:
+    places = {"hub": partial(_from_hub, say), "wheel": partial(_from_wheel, layout, say)}
+    chosen = os.environ.get("PIPEOCR_MODEL_SOURCE", "").strip().lower()
+    if chosen and chosen not in places:
+        raise OcrError.of("invalid_request", "load", "PIPEOCR_MODEL_SOURCE must be hub or wheel")
+    return [place for name, place in places.items() if chosen in ("", name)]
+
+
+def _from_recogniser(layout: Layout, left: list[File]) -> Found:
+    if layout.dictionary in left and layout.dictionary:
+        try:
+            data = dictionary.to_lines(dictionary.from_model(layout.recogniser.snapshot().data))
+        except (OcrError, ValueError):
+            return
+        if matches(data, layout.dictionary.pin):
+            left.remove(layout.dictionary)
+            yield layout.dictionary, data
+
+
+def _from_hub(say: Say, left: list[File]) -> Found:
+    for file in list(left):
+        if file in left and isinstance(file.pin, Original) and file.pin.url:
+            say(f"Downloading the {file.role} from {download.host(file.pin.url)}")
+            data = _as_pinned(file, download.from_hub(file.pin.url, _sizes(file)[-1]))
+            if data is None:
+                raise download.Failed(f"the hub's {file.role} does not have the pinned size and SHA-256")
+            yield file, data
+
+
+def _from_wheel(layout: Layout, say: Say, left: list[File]) -> Found:
+    wheel = layout.manifest.wheel
+    if wheel is None:
+        raise download.Failed("its publisher has no wheel of it")
+    say(f"Downloading the wheel {wheel.requirement} ({wheel.size / 1e6:.0f} MB) with pip")
+    try:
+        with TemporaryDirectory(prefix="pipeocr-") as folder:
+            path = download.with_pip(wheel.requirement, Path(folder))
+            if not matches(path.read_bytes(), wheel):
+                raise download.Failed("the wheel does not have the pinned size and SHA-256")
+            yield from _from_disk(path, left)
+    except OSError as error:
+        raise download.Failed(f"the temporary folder cannot be used ({error.strerror})") from None
+
+
+def _from_disk(source: Path, left: list[File]) -> Found:
+    if not os.path.lexists(source):
+        raise download.Failed("the folder to install from does not exist")
+    for candidate in _candidates(source):
+        for file in [file for file in left if candidate.size in _sizes(file)]:
+            try:
+                data = _as_pinned(file, candidate.read())
+            except (OSError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error):
+                continue  # unreadable or encrypted: not our file
+            if data is not None and file in left:
+                yield file, data
+        if not left:
+            return
+
+
+def _candidates(source: Path) -> Iterable[_Candidate]:
+    """Every regular file at or below `source`, and every member of a wheel or zip file among them."""
+    below = (Path(folder, name) for folder, _, names in os.walk(source) for name in sorted(names))
+    for path in below if source.is_dir() else [source]:
+        with suppress(OSError, zipfile.BadZipFile):
+            if not path.is_file():
+                continue
+            yield _Candidate(path.stat().st_size, path.read_bytes)
+            if path.suffix.lower() in (".whl", ".zip"):
+                with zipfile.ZipFile(path) as archive:
+                    for member in archive.infolist():
+                        yield _Candidate(member.file_size, partial(archive.read, member))
+
+
+def _sizes(file: File) -> range:
+    size = file.pin.size
+    if isinstance(file.pin, Dictionary):
+        return range(size - 1, size * _DICTIONARY_GROWTH + _DICTIONARY_HEADER)
+    return range(size, size + 1)
+
+
+def _as_pinned(file: File, data: bytes) -> bytes | None:
+    """These bytes, if they are the file; a dictionary may first need its usual form back."""
+    if matches(data, file.pin):
+        return data
+    if isinstance(file.pin, Dictionary):
+        for parse in [dictionary.from_lines, *[dictionary.from_paddle] * (b"character_dict:" in data)]:
+            with suppress(ValueError):
+                if matches(plain := dictionary.to_lines(parse(data)), file.pin):
+                    return plain
+    return None

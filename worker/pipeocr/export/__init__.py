@@ -1,14 +1,17 @@
 """Results in, files out: one module a format, imported when it is first used."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 
-from pipeocr.guard import Guard
-from pipeocr_protocol import DEFAULT_LIMITS, Image, Limits, Options, Result
+import msgspec
 
-from .writer import Writer, refusal
+from pipeocr.guard import Guard
+from pipeocr_protocol import DEFAULT_LIMITS, Image, Options, Result
+
+from .checks import Output, checked, refusal
+from .writer import Writer
 
 __all__ = ["FORMATS", "FileFormat", "Writer", "export", "writer"]
 
@@ -53,18 +56,39 @@ def export(
 
     `pdf` and `overlay` also need the `source` that was read and, if `read` had one, its `image`.
     """
-    guard = guard or Guard(DEFAULT_LIMITS.replaced_by(Limits(timeout_ms=2**53)))
+    guard = guard or Guard(msgspec.structs.replace(DEFAULT_LIMITS, timeout_ms=None))
+    output = Output(guard)
     with guard.stage("export"):
-        pages = writer(format)
-        return pages.head() + b"".join(map(pages.page, results)) + pages.tail()
+        if not _named(format).needs_source:
+            pages = writer(format)
+            output.write(pages.head())
+            for result in _within_limits(results, guard):
+                output.write(pages.page(result))
+            output.write(pages.tail())
+        elif source is None:
+            raise refusal(f"{format} needs the image or document that was read")
+        else:
+            write = import_module(f".{format}", __name__).write
+            write(output, map(checked, _within_limits(results, guard)), source, image or Image(), guard)
+    return output.getvalue()
 
 
 def writer(format: str) -> Writer:
     """A writer for one document, in any format that needs no source."""
+    if _named(format).needs_source:
+        raise refusal(f"{format} needs the source: call export")
+    made: Writer = getattr(import_module(f".{format}", __name__), f"{format.title()}Writer")()
+    return made
+
+
+def _named(format: str) -> FileFormat:
     if format not in FORMATS:
         raise refusal(f"format must be one of {', '.join(FORMATS)}")
-    if FORMATS[format].needs_source:
-        raise refusal(f"{format} needs the source: call export")
-    module = import_module(f".{format}", __name__)
-    made: Writer = getattr(module, f"{format.title()}Writer")()
-    return made
+    return FORMATS[format]
+
+
+def _within_limits(results: Iterable[Result], guard: Guard) -> Iterator[Result]:
+    for result in results:
+        guard.checkpoint("export")
+        guard.limits.check("max_regions", len(result.lines), "export", "a result has {} lines")
+        yield result

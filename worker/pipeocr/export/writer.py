@@ -1,6 +1,8 @@
 """The incremental form that every textual format takes."""
 
-from pipeocr_protocol import OcrError, Result
+from pipeocr_protocol import Result
+
+from .checks import checked
 
 
 class Writer:
@@ -8,13 +10,15 @@ class Writer:
 
     def __init__(self) -> None:
         self.pages_written = 0
+        self.is_empty = True
 
     def head(self) -> bytes:
         return b""
 
     def page(self, result: Result) -> bytes:
-        text = self.render(result)
+        text = self.render(checked(result))
         self.pages_written += 1
+        self.is_empty &= not text
         return text.encode(errors="replace")
 
     def tail(self) -> bytes:
@@ -22,7 +26,3 @@ class Writer:
 
     def render(self, result: Result) -> str:
         raise NotImplementedError
-
-
-def refusal(message: str) -> OcrError:
-    return OcrError.of("invalid_request", "export", message)

@@ -1,0 +1,35 @@
+"""What the formats need to know about characters."""
+
+import html
+import re
+import unicodedata
+
+_BREAKS = re.compile("[\t-\r\x1c-\x1f\x85\u2028\u2029]")
+# What XML forbids, and the other control codes, on which a terminal would act.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def one_line(text: str) -> str:
+    """Text that cannot end a field, a line or a page."""
+    if text.isprintable():
+        return text
+    return _UNPRINTABLE.sub("\ufffd", _BREAKS.sub(" ", text))
+
+
+def xml_text(text: str) -> str:
+    return html.escape(one_line(text))
+
+
+def columns(text: str) -> int:
+    """The width of text in a monospaced font."""
+    if text.isascii():
+        return len(text)
+    return sum(
+        2 if unicodedata.east_asian_width(character) in "WF" else 1
+        for character in text
+        if unicodedata.category(character) not in ("Mn", "Me", "Cf")
+    )
+
+
+def has_right_to_left(text: str) -> bool:
+    return not text.isascii() and any(unicodedata.bidirectional(c) in ("R", "AL") for c in text)

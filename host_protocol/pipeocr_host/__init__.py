@@ -1,0 +1,26 @@
+"""The Python host: OCR in a child process that cannot hang, leak or outlive its caller."""
+
+from pipeocr_protocol import Limits, OcrError, Options, Result
+
+from .config import WorkerConfig
+from .pool import Pool, Worker, aread, read
+from .process import WorkerExited
+from .roster import Status
+from .sources import Normaliser, RawPixels, Source
+
+__all__ = [
+    "Limits",
+    "Normaliser",
+    "OcrError",
+    "Options",
+    "Pool",
+    "RawPixels",
+    "Result",
+    "Source",
+    "Status",
+    "Worker",
+    "WorkerConfig",
+    "WorkerExited",
+    "aread",
+    "read",
+]

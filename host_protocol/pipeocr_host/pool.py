@@ -1,0 +1,252 @@
+"""The host's public face: `Pool`, `Worker` and the one-shot `read`."""
+
+import weakref
+from collections.abc import AsyncGenerator, Generator, Iterable
+from typing import TYPE_CHECKING, Self, Unpack
+
+from msgspec.structs import replace
+
+from pipeocr_protocol import ExportFormat, Info, Inspection, Options, Result
+from pipeocr_system import usable_cpus
+
+from .call import Call, awaited, both, followed_by, in_thread
+from .config import WorkerConfig
+from .operations import Admitted, Bounds, ImageSettings, Operations, ReadSettings, Results, timeout_limit
+from .roster import Roster, Status
+from .sources import Source
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+
+class Pool:
+    """Warm workers behind a bounded queue, safe to share between threads and tasks.
+
+    Workers start when they are first needed, or on `warm`. `workers` and `config.threads` are lowered
+    until their product fits the cores. Past `queue` waiting requests, a call fails at once with `busy`,
+    as does one that has had no worker after `queue_timeout` seconds.
+    A worker that has been idle for `idle_timeout` seconds is let go.
+    """
+
+    def __init__(
+        self,
+        config: WorkerConfig | None = None,
+        *,
+        workers: int | None = None,
+        queue: int = 64,
+        queue_timeout: float | None = None,
+        idle_timeout: float | None = None,
+    ) -> None:
+        if (
+            (workers is not None and workers < 1)
+            or queue < 0
+            or (idle_timeout is not None and idle_timeout <= 0)
+        ):
+            raise ValueError("workers and idle_timeout must be positive, and queue must not be negative")
+        self.workers, self.config = self._share_cores(workers, config or WorkerConfig())
+        self.queue = queue
+        self._roster = Roster(self.config, self.workers, queue, queue_timeout, idle_timeout)
+        self._operations = Operations(self.config, self._roster, one_shot=False)
+        # Unfinished calls hold `_operations`, so a pool that nobody closes ends after the last of them.
+        weakref.finalize(self._operations, self._roster.close)
+
+    @staticmethod
+    def _share_cores(workers: int | None, config: WorkerConfig) -> tuple[int, WorkerConfig]:
+        cores = usable_cpus()
+        # Two threads a worker, unless told otherwise: half the memory of one each, at nearly the throughput.
+        workers = min(workers or max(1, cores // (config.threads or 2)), cores)
+        return workers, replace(config, threads=min(config.threads or cores, cores // workers))
+
+    def read(self, image: Source, options: Options | None = None, **settings: Unpack[ReadSettings]) -> Result:
+        """Read one image or page, from a path, bytes, a binary stream or `RawPixels`."""
+        return self._operations.read(image, options, settings).work()
+
+    async def aread(
+        self, image: Source, options: Options | None = None, **settings: Unpack[ReadSettings]
+    ) -> Result:
+        return await awaited(*self._operations.read(image, options, settings))
+
+    def submit(
+        self, image: Source, options: Options | None = None, **settings: Unpack[ReadSettings]
+    ) -> "Future[Result]":
+        """`read` as a future. A full queue raises here. Cancelling the future stops the work at any point."""
+        return in_thread(*self._operations.read(image, options, settings))
+
+    def pages(
+        self,
+        image: Source,
+        options: Options | None = None,
+        *,
+        pages: Iterable[int] | None = None,
+        **settings: Unpack[ImageSettings],
+    ) -> Generator[Result, None, None]:
+        """Read every page of a file, or the given ones (from 0), in order, on all the workers."""
+        yield from self._operations.pages(Call(), image, options, pages, self.workers, settings)
+
+    async def apages(
+        self,
+        image: Source,
+        options: Options | None = None,
+        *,
+        pages: Iterable[int] | None = None,
+        **settings: Unpack[ImageSettings],
+    ) -> AsyncGenerator[Result, None]:
+        whole = Call()
+        results = self._operations.pages(whole, image, options, pages, self.workers, settings)
+        try:
+            while result := await awaited(whole, lambda: next(results, None)):
+                yield result
+        finally:
+            # A task that is cancelled twice leaves it running, and it then closes itself.
+            if not results.gi_running:  # type: ignore[attr-defined]
+                await awaited(whole, results.close)
+
+    def inspect(self, image: Source, **bounds: Unpack[Bounds]) -> Inspection:
+        """A file's format and number of pages, with no OCR."""
+        return self._operations.inspect(image, bounds).work()
+
+    async def ainspect(self, image: Source, **bounds: Unpack[Bounds]) -> Inspection:
+        return await awaited(*self._operations.inspect(image, bounds))
+
+    def submit_inspect(self, image: Source, **bounds: Unpack[Bounds]) -> "Future[Inspection]":
+        return in_thread(*self._operations.inspect(image, bounds))
+
+    def export(
+        self,
+        format: ExportFormat,
+        results: Results,
+        image: Source | None = None,
+        **settings: Unpack[ImageSettings],
+    ) -> bytes:
+        """The results as a file. `pdf` and `overlay` need the `image` that they were read from."""
+        return self._operations.export(format, results, image, settings).work()
+
+    async def aexport(
+        self,
+        format: ExportFormat,
+        results: Results,
+        image: Source | None = None,
+        **settings: Unpack[ImageSettings],
+    ) -> bytes:
+        return await awaited(*self._operations.export(format, results, image, settings))
+
+    def submit_export(
+        self,
+        format: ExportFormat,
+        results: Results,
+        image: Source | None = None,
+        **settings: Unpack[ImageSettings],
+    ) -> "Future[bytes]":
+        return in_thread(*self._operations.export(format, results, image, settings))
+
+    def info(self, **bounds: Unpack[Bounds]) -> Info:
+        """A worker's versions, bundle, digests, languages and limits."""
+        return self._operations.info(bounds).work()
+
+    async def ainfo(self, **bounds: Unpack[Bounds]) -> Info:
+        return await awaited(*self._operations.info(bounds))
+
+    def start(self) -> None:
+        """Start the workers and return at once, so that they load while the caller does something else."""
+        self._roster.start_all()
+
+    def warm(self, *, wait: bool = True) -> None:
+        """Start every worker now, and from now on replace a dead one without waiting for a request.
+
+        With `wait`, return once all are ready, or raise the error of one that cannot start.
+        """
+        if wait:
+            self._roster.wait_until_warm(Call())
+        else:
+            self._roster.keep_warm()
+
+    async def awarm(self) -> None:
+        call = Call()
+        await awaited(call, lambda: self._roster.wait_until_warm(call))
+
+    def status(self) -> Status:
+        """How many workers are ready and how many requests wait. It never blocks."""
+        return self._roster.status()
+
+    def release_idle(self) -> None:
+        """Stop the workers that have nothing to do. Later requests start new ones."""
+        self._roster.release_idle()
+
+    def close(self) -> None:
+        """Stop every worker within a few seconds. Unfinished calls fail with `engine_closed`."""
+        self._roster.close()
+
+    async def aclose(self) -> None:
+        await awaited(Call(), self.close)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _type: object, failure: BaseException | None, _traceback: object) -> None:
+        try:
+            self.close()
+        except Exception as second:
+            raise both(failure, second) from None
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, _type: object, failure: BaseException | None, _traceback: object) -> None:
+        await awaited(Call(), lambda: self.__exit__(_type, failure, _traceback))
+
+
+class Worker(Pool):
+    """One warm worker: a pool of one, with the threads that its configuration asks for."""
+
+    def __init__(
+        self,
+        config: WorkerConfig | None = None,
+        *,
+        queue: int = 64,
+        queue_timeout: float | None = None,
+        idle_timeout: float | None = None,
+    ) -> None:
+        super().__init__(
+            config, workers=1, queue=queue, queue_timeout=queue_timeout, idle_timeout=idle_timeout
+        )
+
+    @staticmethod
+    def _share_cores(workers: int | None, config: WorkerConfig) -> tuple[int, WorkerConfig]:
+        return 1, config
+
+
+def read(
+    image: Source,
+    options: Options | None = None,
+    *,
+    config: WorkerConfig | None = None,
+    **settings: Unpack[ReadSettings],
+) -> Result:
+    """Read one image with a worker of its own. No process or file is left when it returns or raises."""
+    return _one_shot(image, options, config or WorkerConfig(), settings).work()
+
+
+async def aread(
+    image: Source,
+    options: Options | None = None,
+    *,
+    config: WorkerConfig | None = None,
+    **settings: Unpack[ReadSettings],
+) -> Result:
+    return await awaited(*_one_shot(image, options, config or WorkerConfig(), settings))
+
+
+def _one_shot(
+    image: Source, options: Options | None, config: WorkerConfig, settings: ReadSettings
+) -> Admitted[Result]:
+    if (timeout := settings.get("timeout")) is not None and config.limits.timeout_ms is None:
+        # The worker is this call's own, so its timeout may be longer than the default.
+        config = replace(config, limits=config.limits.replaced_by(timeout_limit(timeout)))
+    roster = Roster(config, size=1, queue=0)
+    call, work = Operations(config, roster, one_shot=True).read(image, options, settings)
+
+    def work_and_close() -> Result:
+        with followed_by(roster.close):
+            return work()
+
+    return Admitted(call, work_and_close)

@@ -1,0 +1,331 @@
+"""A pool's workers and the calls that wait for them: admission, lending, replacing, letting go."""
+
+import math
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import msgspec
+
+from pipeocr_protocol import Failure, OcrError, Reply, Request
+
+from .call import Call
+from .config import WorkerConfig
+from .process import EXIT_GRACE_S, KILL_GRACE_S, Payload, WorkerExited, WorkerProcess, failed_to_load
+from .spool import Spool
+
+# After a failed start, the wait before the next one doubles from the first of these to the second.
+_FIRST_BACK_OFF_S, _LONGEST_BACK_OFF_S = 0.1, 5.0
+_START_TIMEOUT_S = 120
+
+
+class Status(msgspec.Struct, frozen=True):
+    """A pool at one moment."""
+
+    # Live workers, busy or idle, that have verified and loaded their models.
+    ready: int
+    # Requests that hold a worker, and requests that have been admitted and do not.
+    running: int
+    waiting: int
+    # Processes started so far, replacements included.
+    started: int
+    pids: tuple[int, ...]
+    # Why the latest start failed, until one succeeds.
+    failure: Failure | None
+
+
+class Roster:
+    def __init__(
+        self,
+        config: WorkerConfig,
+        size: int,
+        queue: int,
+        queue_timeout: float | None = None,
+        idle_timeout: float | None = None,
+    ) -> None:
+        self.spool = Spool(config.temporary_parent)
+        self._config, self._size, self._queue = config, size, queue
+        self._idle_timeout = math.inf if idle_timeout is None else idle_timeout
+        self._queue_timeout = math.inf if queue_timeout is None else queue_timeout
+        self._owner = os.getpid()
+        self._changed = threading.Condition()
+        self._closed = False
+        self._calls: list[Call] = []  # in order of admission
+        self._asking: set[Call] = set()
+        self._running: set[Call] = set()
+        self._warming: set[Call] = set()
+        self._processes: list[WorkerProcess] = []
+        self._idle: dict[WorkerProcess, float] = {}  # since when, longest first
+        self._lent: set[WorkerProcess] = set()
+        self._started = 0
+        self._kept_warm = 0
+        self._failure: OcrError | None = None
+        self._back_off = self._next_start = 0.0
+        # A new worker died on its first request. The next shows whether the image or the start is at fault.
+        self._in_doubt = False
+        self._keeper: threading.Thread | None = None
+
+    def status(self) -> Status:
+        """Takes no lock, so that a health check never waits."""
+        live, running = self._live(), len(self._running)
+        return Status(
+            ready=sum(process.verified for process in live),
+            running=running,
+            waiting=max(0, len(self._calls) - running),
+            started=self._started,
+            pids=tuple(process.pid for process in live),
+            failure=self._failure.failure if self._failure else None,
+        )
+
+    def admit(self, call: Call, *, bounded: bool = True) -> None:
+        """Give the call its place in the queue, until `dismiss`."""
+        self._require_open()
+        with self._changed:
+            if bounded and len(self._calls) >= self._size + self._queue:
+                raise OcrError.of(
+                    "busy", "host", f"every worker is busy and the queue of {self._queue} is full"
+                )
+            self._calls.append(call)
+
+    def dismiss(self, call: Call) -> None:
+        with self._changed:
+            self._calls.remove(call)
+            if self._closed:
+                self._changed.notify_all()
+
+    def exchange(self, call: Call, request: Request, payload: Payload) -> tuple[Reply[Any], bytes]:
+        """Wait for a worker and have it answer."""
+        with self._lease(call) as process:
+            if (request.image.path or "").startswith(str(self.spool.folder)):
+                process.outlive_host()
+            try:
+                reply, file = process.exchange(call, request, payload)
+            except WorkerExited:
+                self._in_doubt |= not process.verified
+                raise
+            self._note(process, reply)
+            return reply, file
+
+    def start_all(self) -> None:
+        with self._changed:
+            self._require_open()
+            while self._places_taken() < self._size and not self._failure:
+                self._take_back(self._start())
+
+    def keep_warm(self) -> None:
+        self._require_open()
+        with self._changed:
+            self._kept_warm = self._size
+            for process in [process for process in self._idle if not process.verified]:
+                del self._idle[process]
+                self._lent.add(process)
+                self._greet_aside(process)
+            self._notify()
+
+    def wait_until_warm(self, call: Call) -> None:
+        """Return when every worker is ready; raise if a start fails meanwhile."""
+        earlier = self._failure
+
+        def warm() -> bool | None:
+            self._require_open()
+            if self._failure and self._failure is not earlier:
+                raise self._failure
+            return self.status().ready >= self._kept_warm or None
+
+        self._warming.add(call)
+        try:
+            self.keep_warm()
+            call.wait_for(warm)
+        finally:
+            self._warming.discard(call)
+
+    def release_idle(self) -> None:
+        with self._changed:
+            self._release(idle_since=math.inf)
+            leaving = [process for process in self._processes if not process.usable]
+        for process in leaving:
+            process.join(EXIT_GRACE_S + KILL_GRACE_S)
+
+    def close(self) -> None:
+        if os.getpid() != self._owner:
+            return
+        with self._changed:
+            self._closed = True
+            for call in self._calls:
+                call.abort(_closed())
+            self._release(idle_since=math.inf)
+            for process in self._live():
+                process.kill()
+            self._notify()
+            give_up = time.monotonic() + EXIT_GRACE_S + KILL_GRACE_S
+            self._changed.wait_for(lambda: not self._calls, give_up - time.monotonic())
+            processes = list(self._processes)
+        ended = [process.join(give_up - time.monotonic()) for process in processes]
+        self.spool.clear()
+        if not all(ended):
+            raise OcrError.of("internal_error", "host", "a worker was killed and has not exited")
+
+    def _require_open(self) -> None:
+        if os.getpid() != self._owner:
+            raise OcrError.of("engine_closed", "host", "a pool does not survive fork; make one in the child")
+        if self._closed:
+            raise _closed()
+
+    def _live(self) -> list[WorkerProcess]:
+        return [process for process in self._processes if process.usable]
+
+    def _places_taken(self) -> int:
+        """A dead worker keeps its place until it is handed back, by when any back-off has begun."""
+        return len(self._lent.union(self._live()))
+
+    @contextmanager
+    def _lease(self, call: Call) -> Iterator[WorkerProcess]:
+        def lend() -> WorkerProcess | None:
+            lent = self._lend(call)
+            if not lent and call.seconds_spent >= self._queue_timeout:
+                raise OcrError.of("busy", "host", f"no worker came free within {self._queue_timeout:g} s")
+            return lent
+
+        process = None
+        try:
+            with self._changed:
+                self._asking.add(call)
+            process = call.wait_for(lend, look_at=self._queue_timeout)
+            yield process
+        finally:
+            with self._changed:
+                self._asking.discard(call)
+                self._running.discard(call)
+                self._take_back(process)
+
+    def _lend(self, call: Call) -> WorkerProcess | None:
+        with self._changed:
+            self._require_open()
+            if call is not self._first_in_line():
+                return None
+            # The most recently used, so that those which the load does not need stay idle and can go.
+            process = next((process for process in reversed(self._idle) if process.usable), None)
+            if process:
+                del self._idle[process]
+                self._lent.add(process)
+            elif self._places_taken() >= self._size:
+                return None
+            elif self._in_doubt or self._failure:
+                if (
+                    self._failure
+                    and not self._live()
+                    and self._next_start - time.monotonic() > call.seconds_left
+                ):
+                    raise OcrError(self._failure.failure)
+                self._notify_keeper()
+                return None
+            elif not (process := self._start()):
+                return None
+            self._asking.remove(call)
+            self._running.add(call)
+            self._notify()
+            return process
+
+    def _first_in_line(self) -> Call | None:
+        return next((call for call in self._calls if call in self._asking), None)
+
+    def _take_back(self, process: WorkerProcess | None) -> None:
+        self._idle = {other: since for other, since in self._idle.items() if other.usable}
+        if process:
+            self._lent.discard(process)
+            if process.usable:
+                self._idle[process] = time.monotonic()
+        self._notify()
+
+    def _notify(self) -> None:
+        """Wake whoever may now get further."""
+        with self._changed:
+            for call in filter(None, (self._first_in_line(), *self._warming)):
+                call.wake()
+            if self._keeper or self._kept_warm or self._idle_timeout < math.inf:
+                self._notify_keeper()
+
+    def _start(self) -> WorkerProcess | None:
+        try:
+            process = WorkerProcess(self._config, self.spool.folder, self._notify)
+        except OcrError as error:
+            self._start_failed(error)
+            return None
+        self._processes = [*(other for other in self._processes if not other.ended), process]
+        self._lent.add(process)
+        self._started += 1
+        return process
+
+    def _note(self, process: WorkerProcess, reply: Reply[Any]) -> None:
+        """Learn from a reply whether workers can start."""
+        with self._changed:
+            if reply.error and failed_to_load(reply.error):
+                self._start_failed(OcrError(reply.error))
+            elif process.replies == 1:
+                self._failure, self._in_doubt, self._back_off = None, False, 0
+
+    def _start_failed(self, error: OcrError) -> None:
+        self._failure = error
+        self._back_off = min(2 * self._back_off or _FIRST_BACK_OFF_S, _LONGEST_BACK_OFF_S)
+        self._next_start = time.monotonic() + self._back_off
+        if not self._live():
+            for call in self._asking:
+                call.abort(error)
+        self._notify()
+
+    def _release(self, idle_since: float) -> None:
+        """Let go of the workers that were already idle at that time."""
+        released = [process for process, since in self._idle.items() if since <= idle_since]
+        for process in released:
+            del self._idle[process]
+            if process.usable:
+                self._kept_warm = max(0, self._kept_warm - 1)
+                process.finish() if process.verified else process.kill()
+
+    def _notify_keeper(self) -> None:
+        if not self._keeper:
+            self._keeper = threading.Thread(target=self._keep, name="pipeocr-keeper", daemon=True)
+            self._keeper.start()
+        self._changed.notify_all()
+
+    def _keep(self) -> None:
+        """What no call does: start workers ahead of need or after a failure, and retire idle ones."""
+        with self._changed:
+            while not self._closed:
+                now = time.monotonic()
+                self._release(idle_since=now - self._idle_timeout)
+                due = min(self._idle.values(), default=math.inf) + self._idle_timeout
+                wanted = self._kept_warm
+                if self._in_doubt or self._failure:
+                    wanted = max(wanted, min(self._size, len(self._running) + len(self._asking)))
+                if self._places_taken() < wanted:
+                    if now >= self._next_start:
+                        if process := self._start():
+                            self._greet_aside(process)
+                        continue
+                    due = min(due, self._next_start)
+                self._changed.wait(min(due - now, threading.TIMEOUT_MAX))
+
+    def _greet_aside(self, process: WorkerProcess) -> None:
+        threading.Thread(target=self._greet, args=(process,), name="pipeocr-greet", daemon=True).start()
+
+    def _greet(self, process: WorkerProcess) -> None:
+        """Have a new worker prove itself on `info` before any request is risked on it."""
+        try:
+            reply, _ = process.exchange(
+                Call(_START_TIMEOUT_S), Request(op="info", limits=self._config.effective_limits)
+            )
+            self._note(process, reply)
+        except OcrError as error:
+            error.failure = msgspec.structs.replace(error.failure, code="worker_start_failed")
+            with self._changed:
+                self._start_failed(error)
+        with self._changed:
+            self._take_back(process)
+
+
+def _closed() -> OcrError:
+    return OcrError.of("engine_closed", "host", "the pool is closed")

@@ -1,5 +1,6 @@
 """Loading a bundle: each file is read once and checked, and everything after that uses those bytes."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -38,8 +39,6 @@ def load(
     bundle: Location = DEFAULT_BUNDLE, models: Location | None = None, precision: Precision | None = None
 ) -> Bundle:
     """A built-in bundle by name, or any other by its manifest's path; in int8 where it has that."""
-    from concurrent.futures import ThreadPoolExecutor
-
     layout = Layout(bundle, models)
     manifest = layout.manifest
     with ThreadPoolExecutor() as pool:  # reading and hashing both release the GIL
@@ -57,13 +56,15 @@ def load(
 
 
 def _characters(manifest: Manifest, holder: Snapshot) -> tuple[str, ...]:
-    if manifest.dictionary is None:
-        parse = dictionary.from_model
-    else:
-        parse = dictionary.from_paddle if manifest.dictionary.format == "paddle" else dictionary.from_lines
+    parse = dictionary.from_lines if manifest.dictionary else dictionary.from_model
     try:
-        return parse(holder.data)
+        characters = parse(holder.data)
+        classes = manifest.profile.recognition.classes
+        if classes not in (None, len(characters) + 2):
+            raise ValueError(
+                f"a blank, its {len(characters):,} entries and a space are not {classes:,} classes"
+            )
     except ValueError as error:
-        reason = "it is not UTF-8" if isinstance(error, UnicodeError) else error
-        message = f"the dictionary of {manifest.name} cannot be used: {reason}"
+        message = f"the dictionary of {manifest.name} cannot be used: {error}"
         raise OcrError.of("model_integrity_failed", "load", message) from None
+    return characters

@@ -6,17 +6,24 @@ _METADATA_FIELD = 14  # ModelProto.metadata_props: entries with a key (1) and a 
 
 
 def from_lines(data: bytes) -> tuple[str, ...]:
-    # An entry may be U+3000 or another kind of space, so nothing is stripped.
-    text = data.decode("utf-8-sig").replace("\r\n", "\n").rstrip("\n")
-    return tuple(text.split("\n"))
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeError:
+        raise ValueError("it is not UTF-8") from None
+    # An entry may be U+3000 or another kind of space, so only line ends are stripped.
+    return tuple(text.replace("\r\n", "\n").rstrip("\n").split("\n"))
+
+
+def from_file(data: bytes) -> tuple[str, ...]:
+    """A dictionary as a user may have it: one entry a line, or the inference.yml beside a Paddle model."""
+    return _from_paddle(data) if b"character_dict:" in data else from_lines(data)
 
 
 def to_lines(characters: Sequence[str]) -> bytes:
     return "".join(f"{character}\n" for character in characters).encode()
 
 
-def from_paddle(data: bytes) -> tuple[str, ...]:
-    """The dictionary in the inference.yml that Paddle exports beside a recogniser."""
+def _from_paddle(data: bytes) -> tuple[str, ...]:
     import yaml
 
     try:

@@ -1,6 +1,7 @@
 """The only code that uses the network. Its callers check what it returns."""
 
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -8,7 +9,6 @@ from concurrent.futures import Future
 from http.client import HTTPException, HTTPResponse
 from pathlib import Path
 from urllib.error import HTTPError, URLError
-from urllib.parse import urlsplit
 from urllib.request import Request, build_opener
 
 from tqdm import tqdm
@@ -22,17 +22,17 @@ class Failed(Exception):
 
 
 def host(url: str) -> str:
-    return urlsplit(url).hostname or "the hub"
+    """The host alone: the rest of an address may hold a password or a token."""
+    return re.split("[/?#]", url)[2].rpartition("@")[2]
 
 
-def from_hub(url: str, at_most: int) -> bytes:
-    """The body at `url`, cut off just past `at_most` bytes."""
+def from_hub(url: str, size: int) -> bytes:
+    """The body at `url`, cut off soon after it passes the expected size."""
     try:
         with _reach(url) as response:
-            promised = response.length
             body = bytearray()
-            with tqdm(total=promised, unit="B", unit_scale=True, leave=False, disable=None) as bar:
-                while len(body) <= at_most and (chunk := response.read1(1 << 18)):
+            with tqdm(total=size, unit="B", unit_scale=True, leave=False, disable=None) as bar:
+                while len(body) <= size and (chunk := response.read1(1 << 18)):
                     body += chunk
                     bar.update(len(chunk))
     except HTTPError as error:
@@ -42,8 +42,8 @@ def from_hub(url: str, at_most: int) -> bytes:
         raise Failed(f"the hub cannot be reached ({error.reason})") from None
     except (OSError, HTTPException, ValueError) as error:
         raise Failed(f"the download from the hub failed ({type(error).__name__})") from None
-    if promised and len(body) < min(promised, at_most):
-        raise Failed(f"the download from the hub was cut short at {len(body):,} of {promised:,} bytes")
+    if len(body) < size:
+        raise Failed(f"the download from the hub was cut short at {len(body):,} of {size:,} bytes")
     return bytes(body)
 
 

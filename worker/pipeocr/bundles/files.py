@@ -48,9 +48,8 @@ def write_whole(path: Path, data: bytes) -> None:
             partial.unlink()
 
 
-def sweep(folder: Path) -> None:
-    """Remove what killed writers left of files that have since been written."""
-    for partial in folder.glob("*.partial"):
-        if partial.with_suffix("").with_suffix("").is_file():
-            with suppress(OSError):
-                partial.unlink()
+def sweep(path: Path) -> None:
+    """Once `path` is known to be right, remove what killed writers left of it."""
+    for partial in path.parent.glob(f"{path.name}.*.partial"):
+        with suppress(OSError):
+            partial.unlink()

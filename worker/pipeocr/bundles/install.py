@@ -24,7 +24,7 @@ def ensure(
         return
     if not offline:
         _say(f"First use of {layout.manifest.name}: fetching its models into {model_folder(models)}")
-    fetch(bundle, models, offline=offline)
+    _complete(layout, layout.originals if precision == "fp32" else layout.files, None, offline)
 
 
 def fetch(
@@ -32,20 +32,7 @@ def fetch(
 ) -> bool:
     """Install what is missing or damaged, from `source` or else the publisher. False if nothing was."""
     layout = Layout(bundle, models)
-    wanted = [file for file in layout.files if fault(file)]
-    for file in wanted:
-        if file.in_place:
-            file.snapshot()  # the user's own file: say what is wrong with it
-    if wanted:
-        if originals := [file for file in wanted if file in layout.originals]:
-            _install(_gather(layout, originals, source, offline))
-        _install(
-            (file, _derive(layout, original, file))
-            for original, file in zip(layout.originals, layout.int8, strict=False)
-            if file in wanted
-        )
-    files.sweep(model_folder(models))
-    return bool(wanted)
+    return _complete(layout, layout.files, source, offline)
 
 
 def fault(file: File) -> OcrError | None:
@@ -54,6 +41,23 @@ def fault(file: File) -> OcrError | None:
     except OcrError as error:
         return error
     return None
+
+
+def _complete(layout: Layout, every: list[File], source: Path | None, offline: bool) -> bool:
+    installed = [file for file in every if not file.in_place]
+    for file in every:
+        if file.in_place:
+            file.snapshot()  # the user's own file cannot be repaired: say what is wrong with it
+    wanted = [file for file in installed if fault(file)]
+    if originals := [file for file in wanted if file in layout.originals]:
+        for file, data in _gather(layout, originals, source, offline):
+            _write(file, data)
+    for original, file in zip(layout.originals, layout.int8, strict=False):
+        if file in wanted:
+            _write(file, _derive(layout, original, file))
+    for file in installed:
+        files.sweep(file.path)
+    return bool(wanted)
 
 
 def _gather(
@@ -103,12 +107,11 @@ def _prepare(folder: Path) -> None:
         raise _unwritable(error) from None
 
 
-def _install(found: Iterable[tuple[File, bytes]]) -> None:
-    for file, data in found:
-        try:
-            files.write_whole(file.path, data)
-        except OSError as error:
-            raise _unwritable(error) from None
+def _write(file: File, data: bytes) -> None:
+    try:
+        files.write_whole(file.path, data)
+    except OSError as error:
+        raise _unwritable(error) from None
 
 
 def _unwritable(error: OSError) -> OcrError:

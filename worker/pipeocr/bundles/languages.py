@@ -85,7 +85,8 @@ def _first_that_writes(wanted: frozenset[str], among: Iterable[Location] | None 
 def _built_in() -> Iterable[str]:
     yield manifest.DEFAULT_BUNDLE
     # A recogniser made for one script reads it better than one that merely has its letters.
-    yield from sorted(manifest.names(), key=lambda name: len(_declared(name) or ()))
+    counts = {name: len(languages) for name in manifest.names() if (languages := _declared(name))}
+    yield from sorted(counts, key=counts.__getitem__)
 
 
 def _declared(bundle: Location) -> tuple[str, ...] | None:

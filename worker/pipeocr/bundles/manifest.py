@@ -3,7 +3,7 @@
 import os
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Final, Literal
 
 import msgspec
 
@@ -13,13 +13,14 @@ from pipeocr_protocol import OcrError
 from .files import read_regular
 
 DEFAULT_BUNDLE = "ppocrv6-small"
-MANIFEST_VERSION = 1
+MANIFEST_VERSION: Final = 1
+MAX_FILE_BYTES = (1 << 31) - 1  # an ONNX file cannot be larger
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the manifests inside the package; a checkout has them at its top level.
 BUILT_IN = _PACKAGE / "_data/models" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent.parent / "models"
 
-_NAME = r"\A[A-Za-z0-9][A-Za-z0-9._-]{0,63}\Z"
+NAME = r"\A[A-Za-z0-9][A-Za-z0-9._-]{0,63}\Z"
 _MAX_BYTES = 1 << 20
 _MAX_PARTS = 32  # also what ends a circle of `extends`
 
@@ -30,7 +31,7 @@ RelativePath = Annotated[str, msgspec.Meta(pattern=r"\A[^\x00]+\Z")]
 class Pin(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     """What identifies a file. Where it came from does not."""
 
-    size: Annotated[int, msgspec.Meta(ge=1, lt=1 << 31)]  # an ONNX file cannot be larger
+    size: Annotated[int, msgspec.Meta(ge=1, le=MAX_FILE_BYTES)]
     sha256: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-fA-F]{64}\Z")]
 
     def __post_init__(self) -> None:
@@ -45,8 +46,10 @@ class Original(Pin, frozen=True, kw_only=True):
 
 
 class Dictionary(Original, frozen=True, kw_only=True):
-    # The form that is pinned: one entry a line, or Paddle's inference.yml.
-    format: Literal["lines", "paddle"] = "lines"
+    """One entry a line."""
+
+    # Paddle publishes a dictionary only inside an inference.yml: installing takes it out.
+    inside: Original | None = None
 
 
 class Derived(Pin, frozen=True, kw_only=True):
@@ -64,7 +67,7 @@ class Int8(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     manifest_version: Literal[1]
-    name: Annotated[str, msgspec.Meta(pattern=_NAME)]
+    name: Annotated[str, msgspec.Meta(pattern=NAME)]
     description: str = ""
     licence: str = ""
     detector: Original
@@ -87,7 +90,7 @@ def names() -> list[str]:
 def locate(bundle: str | os.PathLike[str]) -> Path:
     """The manifest of a built-in bundle, or else the one at this path."""
     text = os.fspath(bundle)
-    if re.match(_NAME, text) and (path := BUILT_IN / f"{text}.json").is_file():
+    if re.match(NAME, text) and (path := BUILT_IN / f"{text}.json").is_file():
         return path
     if os.path.lexists(text):
         return Path(text).absolute()

@@ -72,10 +72,11 @@ def _from_recogniser(layout: Layout, left: list[File]) -> Found:
 
 def _from_hub(say: Say, left: list[File]) -> Found:
     for file in list(left):
-        if file in left and isinstance(file.pin, Original) and file.pin.url:
-            say(f"Downloading the {file.role} from {download.host(file.pin.url)}")
-            data = _as_pinned(file, download.from_hub(file.pin.url, _sizes(file)[-1]))
-            if data is None:
+        remote = file.pin.inside or file.pin if isinstance(file.pin, Dictionary) else file.pin
+        if file in left and isinstance(remote, Original) and remote.url:
+            say(f"Downloading the {file.role} ({remote.size / 1e6:.1f} MB) from {download.host(remote.url)}")
+            body = download.from_hub(remote.url, remote.size)
+            if not matches(body, remote) or (data := _as_pinned(file, body)) is None:
                 raise download.Failed(f"the hub's {file.role} does not have the pinned size and SHA-256")
             yield file, data
 
@@ -136,8 +137,7 @@ def _as_pinned(file: File, data: bytes) -> bytes | None:
     if matches(data, file.pin):
         return data
     if isinstance(file.pin, Dictionary):
-        for parse in [dictionary.from_lines, *[dictionary.from_paddle] * (b"character_dict:" in data)]:
-            with suppress(ValueError):
-                if matches(plain := dictionary.to_lines(parse(data)), file.pin):
-                    return plain
+        with suppress(ValueError):
+            if matches(plain := dictionary.to_lines(dictionary.from_file(data)), file.pin):
+                return plain
     return None

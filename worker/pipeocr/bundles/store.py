@@ -56,10 +56,7 @@ class Layout:
         self._models = models
         self.detector = self._original("detector", spec.detector, ".onnx")
         self.recogniser = self._original("recogniser", spec.recogniser, ".onnx")
-        self.dictionary = None
-        if spec.dictionary:
-            suffix = ".yml" if spec.dictionary.format == "paddle" else ".txt"
-            self.dictionary = self._original("dictionary", spec.dictionary, suffix)
+        self.dictionary = self._original("dictionary", spec.dictionary, ".txt") if spec.dictionary else None
         self.originals = [file for file in (self.detector, self.recogniser, self.dictionary) if file]
         self.int8: list[File] = []
         if spec.int8:

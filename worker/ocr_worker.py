@@ -21,6 +21,8 @@ def claim_streams() -> tuple[int, int]:
 
 
 if __name__ == "__main__":
+    if sys.stdout is None:
+        sys.exit("ocr_worker: stdout is closed")
     streams = claim_streams()
 
     # A plain copy of the repository keeps the protocol's packages beside this folder.
@@ -28,6 +30,9 @@ if __name__ == "__main__":
     if os.path.isdir(os.path.join(here, "pipeocr")):  # noqa: PTH112, PTH118
         sys.path[:0] = [here, os.path.join(here, os.pardir, "host_protocol")]  # noqa: PTH118
 
-    from pipeocr.worker import main
+    try:
+        from pipeocr.worker import main
+    except ImportError as error:
+        sys.exit(f"ocr_worker: this Python lacks the module {error.name}; install requirements.txt into it")
 
     main(*streams)

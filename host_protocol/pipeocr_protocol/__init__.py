@@ -3,7 +3,17 @@
 from .errors import ErrorCode, Failure, OcrError, Stage
 from .limits import DEFAULT_LIMITS, Format, Limits
 from .replies import PROTOCOL_VERSION, Exported, Info, Inspection, ModelInfo, Reply
-from .requests import ExportFormat, Image, Options, PixelFormat, Pixels, Polygon, Request
+from .requests import (
+    ExportFormat,
+    Image,
+    Options,
+    PixelFormat,
+    Pixels,
+    Polygon,
+    RawPixels,
+    Request,
+    RequestId,
+)
 from .results import (
     Block,
     Cell,
@@ -46,8 +56,10 @@ __all__ = [
     "Point",
     "Polygon",
     "Quad",
+    "RawPixels",
     "Reply",
     "Request",
+    "RequestId",
     "Result",
     "Rotation",
     "Stage",

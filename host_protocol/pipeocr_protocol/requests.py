@@ -1,6 +1,6 @@
 """What a host may ask. Unknown fields are refused by name."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import msgspec
 
@@ -9,6 +9,7 @@ from .results import Confidence, Result, Rotation
 
 PixelFormat = Literal["gray8", "rgb8", "bgr8", "rgba8"]
 ExportFormat = Literal["text", "json", "layout", "md", "tsv", "hocr", "alto", "pdf", "csv", "overlay"]
+RequestId = int | Annotated[str, msgspec.Meta(max_length=1000)]
 Position = Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]
 Polygon = Annotated[tuple[tuple[Position, Position], ...], msgspec.Meta(min_length=3, max_length=1000)]
 Polygons = Annotated[tuple[Polygon, ...], msgspec.Meta(max_length=1000)]
@@ -26,6 +27,16 @@ class Pixels(_Message, frozen=True):
     height: Positive
     # Bytes from one row to the next; by default, rows are packed.
     stride: Positive | None = None
+
+
+class RawPixels(msgspec.Struct, frozen=True):
+    """Decoded pixels in any buffer, such as bytes or a memory map, for `Engine` and the Python host."""
+
+    data: Any
+    format: PixelFormat
+    width: int
+    height: int
+    stride: int | None = None
 
 
 class Image(_Message, frozen=True):
@@ -65,7 +76,7 @@ class Options(_Message, frozen=True):
 class Request(_Message, frozen=True):
     """One request. `format` and `results` belong to `export`."""
 
-    id: int | str | None = None
+    id: RequestId | None = None
     op: Literal["read", "info", "inspect", "export"] = "read"
     image: Image = Image()
     options: Options = Options()

@@ -4,11 +4,11 @@ from importlib import import_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from pipeocr_protocol import Limits, OcrError, Options, Pixels, Result
+    from pipeocr_protocol import Limits, OcrError, Options, RawPixels, Result
 
     from .engine import Engine
 
-__all__ = ["Engine", "Limits", "OcrError", "Options", "Pixels", "Result"]
+__all__ = ["Engine", "Limits", "OcrError", "Options", "RawPixels", "Result"]
 __version__ = "0.1.0"
 
 

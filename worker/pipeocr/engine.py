@@ -1,20 +1,48 @@
 """OCR inside the caller's process: the lifecycle and the one admission slot."""
 
+import copy
+import math
 import os
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
-from pipeocr import imaging
+import msgspec
+
+from pipeocr.bundles import DEFAULT_BUNDLE, Precision
 from pipeocr.guard import Guard
-from pipeocr.reader import Precision, Reader, Settings
-from pipeocr_protocol import Image, Limits, OcrError, Options, Result
+from pipeocr.reader import Reader, Settings, contained
+from pipeocr.validation import validated
+from pipeocr_protocol import Image, Info, Inspection, Limits, OcrError, Options, Result
+
+if TYPE_CHECKING:
+    from pipeocr.imaging.sources import File, Source
+
+
+class _Arguments(msgspec.Struct, frozen=True):
+    threads: Annotated[int, msgspec.Meta(ge=1, le=1024)] | None
+    precision: Precision | None
+    provider: str
+    limits: Limits | None
+    options: Options | None
+
+
+class _Keywords(msgspec.Struct, frozen=True):
+    timeout: Annotated[float, msgspec.Meta(ge=0, le=1e9)] | None
+    limits: Limits | None
+    options: Options | None = None
+    image: Image = Image()
+    channels: Literal["rgb", "bgr"] = "rgb"
 
 
 class Engine:
+    """A verified bundle with both sessions warm. It reads one image at a time, and fails with `OcrError`."""
+
     def __init__(
         self,
-        bundle: str | os.PathLike[str] = "ppocrv6-small",
+        bundle: str | os.PathLike[str] = DEFAULT_BUNDLE,
         *,
         models: str | os.PathLike[str] | None = None,
         threads: int | None = None,
@@ -23,57 +51,103 @@ class Engine:
         limits: Limits | None = None,
         options: Options | None = None,
     ) -> None:
-        self._reader = Reader(
-            Settings(
-                bundle=os.fspath(bundle),
-                models=None if models is None else Path(models),
-                threads=threads,
-                precision=precision,
-                provider=provider,
-                limits=limits or Limits(),
-                options=options or Options(),
+        with contained("load"):
+            given = validated(_Arguments(threads, precision, provider, limits, options), _Arguments)
+            reader = Reader(
+                Settings(
+                    bundle=os.fspath(bundle),
+                    models=None if models is None else Path(models),
+                    threads=given.threads,
+                    precision=given.precision,
+                    provider=given.provider,
+                    limits=given.limits or Limits(),
+                    options=given.options or Options(),
+                )
             )
-        )
-        self.info = self._reader.warm()
+            try:
+                reader.options_for(Options())
+                self._info = reader.warm()
+            except BaseException:
+                reader.close()
+                raise
+        self._reader: Reader | None = reader
+        self._closing = False
         self._slot = threading.Lock()
-        self._closed = False
+
+    @property
+    def info(self) -> Info:
+        """The versions, models and limits, as they were at creation. It outlives `close`."""
+        return copy.deepcopy(self._info)
 
     def read(
         self,
-        image: object,
+        image: "Source",
         options: Options | None = None,
         *,
         page: int | None = None,
+        dpi: float | None = None,
+        apply_exif: bool = True,
+        channels: Literal["rgb", "bgr"] = "rgb",
+        timeout: float | None = None,
         limits: Limits | None = None,
         cancel: threading.Event | None = None,
     ) -> Result:
-        if self._closed:
-            raise OcrError.of("engine_closed", "request", "the engine is closed")
-        if not self._slot.acquire(blocking=False):
-            raise OcrError.of("busy", "request", "the engine is reading another image")
-        try:
-            guard = Guard(self._reader.limits.lowered_by(limits or Limits()), cancel)
-            merged = self._reader.options_for(options or Options())
-            with guard.stage("decode"):
-                if hasattr(image, "save"):
-                    import io
+        """Read a path, a file's bytes, a binary stream, a Pillow image, a NumPy array or `RawPixels`.
 
-                    image.save(file := io.BytesIO(), "PNG", compress_level=0)
-                    image = file.getvalue()
-                source = image if isinstance(image, bytes) else Path(image)  # type: ignore[arg-type]
-                decoded = imaging.decode(source, Image(page=page), guard)
-            return self._reader.read(decoded, merged, guard)
-        finally:
-            self._slot.release()
+        `page` counts from 0, and `dpi` is for PDF. `channels` is an array's order: OpenCV's is "bgr".
+        `timeout`, in seconds, and `limits` can only lower the engine's. Setting `cancel` stops the call.
+        """
+        with self._admitted() as reader:
+            from pipeocr.imaging import sources
+
+            wanted = Image(page=page, dpi=dpi, apply_exif=apply_exif)
+            given = validated(_Keywords(timeout, limits, options, wanted, channels), _Keywords)
+            guard = _guard(reader, given, cancel)
+            merged = reader.options_for(given.options or Options())
+            with guard.stage("decode"):
+                decoded = sources.decode(image, given.image, given.channels, guard)
+            return reader.read(decoded, merged, guard)
+
+    def inspect(
+        self, file: "File", *, timeout: float | None = None, limits: Limits | None = None
+    ) -> Inspection:
+        """The format and page count of a file, with no OCR."""
+        with self._admitted() as reader:
+            from pipeocr.imaging import inspect, sources
+
+            guard = _guard(reader, validated(_Keywords(timeout, limits), _Keywords), None)
+            with guard.stage("decode"):
+                return inspect(sources.path_or_bytes(file, guard), Image(), guard)
 
     def close(self) -> None:
-        with self._slot:
-            if not self._closed:
-                self._closed = True
-                self._reader.close()
+        """Refuse new calls, wait for the one in progress and free the models. It can be repeated."""
+        self._closing = True
+        with self._slot, contained("request"):
+            reader, self._reader = self._reader, None
+            if reader:
+                reader.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    @contextmanager
+    def _admitted(self) -> Iterator[Reader]:
+        has_slot = self._slot.acquire(blocking=False)
+        try:
+            if self._closing or self._reader is None:
+                raise OcrError.of("engine_closed", "request", "the engine is closed")
+            if not has_slot:
+                raise OcrError.of("busy", "request", "the engine is reading another image")
+            with contained("request"):
+                yield self._reader
+        finally:
+            if has_slot:
+                self._slot.release()
+
+
+def _guard(reader: Reader, given: _Keywords, cancel: threading.Event | None) -> Guard:
+    timeout = Limits(timeout_ms=None if given.timeout is None else math.ceil(given.timeout * 1000))
+    return Guard(reader.limits.lowered_by(given.limits or Limits()).lowered_by(timeout), cancel)

@@ -1,47 +1,59 @@
 """One bundle, loaded: what `Engine` and the worker both drive."""
 
 import sys
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from pipeocr import __version__, bundles
 from pipeocr.guard import Guard
-from pipeocr_protocol import DEFAULT_LIMITS, PROTOCOL_VERSION, Info, Limits, Options, Result
+from pipeocr_protocol import DEFAULT_LIMITS, PROTOCOL_VERSION, Info, Limits, OcrError, Options, Result, Stage
 from pipeocr_system import usable_cpus
 
 if TYPE_CHECKING:
     from pipeocr.page import Page
 
-Precision = Literal["int8", "fp32"]
+_LIBRARIES = {"numpy": "numpy", "onnxruntime": "onnxruntime", "opencv": "cv2", "pillow": "PIL"}
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
     """What the host chooses, and no request can."""
 
-    bundle: str = "ppocrv6-small"
+    bundle: str = bundles.DEFAULT_BUNDLE
     models: Path | None = None
     threads: int | None = None
-    precision: Precision | None = None
+    precision: bundles.Precision | None = None
     provider: str = "cpu"
     limits: Limits = Limits()
     options: Options = Options()
 
 
+@contextmanager
+def contained(stage: Stage) -> Iterator[None]:
+    """Let nothing out but an `OcrError`."""
+    with Guard().stage(stage):
+        try:
+            yield
+        except ImportError as error:
+            message = f"the module {error.name} is missing or cannot be loaded; reinstall the requirements"
+            raise OcrError.of("unavailable", stage, message) from None
+
+
 class Reader:
     """Verifies the bundle, then builds its sessions in the background while a page decodes."""
 
+    @contained("load")
     def __init__(self, settings: Settings) -> None:
-        # The int8 operators exist only on the CPU.
-        precision = settings.precision or (None if settings.provider == "cpu" else "fp32")
         self._threads = settings.threads or usable_cpus()
         loader = ThreadPoolExecutor(1, "pipeocr-load")
         try:
-            verifying = loader.submit(bundles.load, settings.bundle, settings.models, precision)
-            from pipeocr.pipeline import Pipeline
+            verifying = loader.submit(bundles.load, settings.bundle, settings.models, _precision(settings))
+            from pipeocr.pipeline import Pipeline  # slow, and so done beside the hashing
 
             self._bundle = verifying.result()
             self._pipeline = loader.submit(
@@ -53,36 +65,48 @@ class Reader:
         self.limits = DEFAULT_LIMITS.replaced_by(profile.limits).replaced_by(settings.limits)
         self._options = profile.options.replaced_by(settings.options)
 
+    @contained("load")
     def wait(self) -> None:
         """Return once both sessions exist, or raise why they do not."""
         self._pipeline.result()
 
     def options_for(self, request: Options) -> Options:
+        """The request's options over the engine's and the bundle's, if the bundle can write the language."""
         options = self._options.replaced_by(request)
-        if options.language is not None:
-            self._bundle.require_language(options.language)
+        self._bundle.require_language(options.language)
         return options
 
     def read(self, page: "Page", options: Options, guard: Guard) -> Result:
-        return self._pipeline.result().read(page, options, guard)
+        from pipeocr.imaging.aspect import mapped_back, squared
+
+        return mapped_back(self._pipeline.result().read(squared(page, guard), options, guard), page)
 
     def warm(self) -> Info:
         """Run both sessions once, and describe them."""
         pipeline = self._pipeline.result()
         pipeline.warm()
-        libraries = {"numpy": "numpy", "onnxruntime": "onnxruntime", "opencv": "cv2", "pillow": "PIL"}
         return Info(
             version=__version__,
             protocol=PROTOCOL_VERSION,
             libraries={"python": sys.version.split()[0]}
-            | {name: import_module(module).__version__ for name, module in libraries.items()},
+            | {name: import_module(module).__version__ for name, module in _LIBRARIES.items()},
             bundle=self._bundle.name,
             detector=pipeline.detector_info,
             recogniser=pipeline.recogniser_info,
             threads=self._threads,
-            languages=tuple(self._bundle.languages),
+            languages=self._bundle.languages,
             limits=msgspec.structs.asdict(self.limits),
         )
 
     def close(self) -> None:
-        self._pipeline.result().close()
+        if self._pipeline.exception() is None:
+            self._pipeline.result().close()
+
+
+def _precision(settings: Settings) -> bundles.Precision | None:
+    """The int8 files use operators that only the CPU has."""
+    if settings.provider.lower() in ("cpu", "cpuexecutionprovider"):
+        return settings.precision
+    if settings.precision == "int8":
+        raise OcrError.of("unavailable", "load", "int8 runs only on the cpu provider; use fp32")
+    return "fp32"

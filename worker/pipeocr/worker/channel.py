@@ -1,29 +1,30 @@
 """Requests in and replies out, in either framing. Every length is checked before it is allocated."""
 
-from io import BufferedReader, BufferedWriter
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
-from pipeocr_protocol import Limits, OcrError, framing
+from pipeocr.validation import refusal
+from pipeocr_protocol import Limits, framing
 
 _BETWEEN_REQUESTS = b" \t\r\n"
 _BOM = b"\xef\xbb\xbf"
+_BLOCK = 1 << 20
 
 
 class Envelope(NamedTuple):
     """A request's JSON, and the length of the payload that is still to be read."""
 
-    json: bytes
-    payload_bytes: int
+    json: bytes | bytearray
+    payload_bytes: int = 0
 
 
 class Channel:
-    """An `OcrError` from a method here means that the stream's place is lost for good."""
+    """An `OcrError` from a method here means that the place in the stream is lost for good."""
 
-    def __init__(self, requests: BufferedReader, replies: BufferedWriter) -> None:
+    def __init__(self, requests: BinaryIO, replies: BinaryIO) -> None:
         self._requests = requests
         self._replies = replies
         # A reply takes the framing of its request.
-        self.framed = True
+        self.is_framed = True
 
     def receive(self, limits: Limits) -> Envelope | None:
         """The next request, or None at the end of input."""
@@ -31,35 +32,38 @@ class Channel:
         if not first:
             return None
         if first == b"{":
-            self.framed = False
-            assert limits.max_request_bytes is not None
-            line = (first + self._requests.readline(limits.max_request_bytes + 1)).rstrip(b"\r\n")
-            limits.check(
-                "max_request_bytes", len(line), "request", "the request's line has at least {} bytes"
-            )
-            return Envelope(line, 0)
+            self.is_framed = False
+            return Envelope(self._line(first, limits))
         if first == b"O":
-            self.framed = True
+            self.is_framed = True
             header = first + self._requests.readline(framing.HEADER_BYTES - 1)
             if header.endswith(b"\r"):
                 header = header[:-1] + self._requests.read(1)
             if lengths := framing.lengths(header):
                 limits.check("max_request_bytes", lengths[0], "request", "the request's JSON has {} bytes")
-                return Envelope(self.take(lengths[0]), lengths[1])
-        raise _broken(
-            "a request starts with { or with a header such as 'OCR1 000000041 000000000' and a newline"
+                return Envelope(self.take(lengths[0]).removeprefix(_BOM), lengths[1])
+        raise refusal(
+            "a request is a JSON object on one line, in UTF-8, "
+            "or starts with a header such as 'OCR1 000000041 000000000' and a newline"
         )
 
     def take(self, count: int) -> bytes:
         data = self._requests.read(count)
         if len(data) < count:
-            raise _broken(f"the input ended {count - len(data):,} bytes before the end of the frame")
+            raise refusal("the input ended in the middle of a frame")
         return data
 
+    def skip(self, count: int) -> None:
+        while count:
+            count -= len(self.take(min(count, _BLOCK)))
+
     def send(self, json: bytes, payload: bytes = b"") -> None:
-        parts = (framing.header(len(json), len(payload)), json, payload) if self.framed else (json, b"\n")
-        self._replies.writelines(parts)
-        self._replies.flush()
+        parts = (framing.header(len(json), len(payload)), json, payload) if self.is_framed else (json, b"\n")
+        try:
+            self._replies.writelines(parts)
+            self._replies.flush()
+        except OSError:
+            raise OcrError.of("unavailable", "reply", "stdout is closed or full") from None
 
     def _first_byte(self) -> bytes:
         while first := self._requests.read(1):
@@ -67,6 +71,10 @@ class Channel:
                 break
         return first
 
-
-def _broken(message: str) -> OcrError:
-    return OcrError.of("invalid_request", "request", message)
+    def _line(self, first: bytes, limits: Limits) -> bytearray:
+        line = bytearray(first)
+        while not line.endswith(b"\n") and (block := self._requests.readline(_BLOCK)):
+            line += block
+            length = len(line) - (len(block) - len(block.rstrip(b"\r\n")))
+            limits.check("max_request_bytes", length, "request", "the request's line has at least {} bytes")
+        return line

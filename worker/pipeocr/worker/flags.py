@@ -48,6 +48,8 @@ def parse() -> Flags:
         limits = msgspec.convert(given, Limits, from_attributes=True)
     except msgspec.ValidationError as error:
         parser.error(str(error))
+    if given.host_folder and not given.host_pid:
+        parser.error("--host-folder needs --host-pid")
     settings = Settings(
         bundle=given.bundle,
         models=given.models,

@@ -1,63 +1,128 @@
 """The request loop: one reply for each request, in order."""
 
+import sys
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 import msgspec
 
 from pipeocr.guard import Guard
-from pipeocr.reader import Reader, Settings
-from pipeocr_protocol import DEFAULT_LIMITS, Exported, OcrError, Reply, Request
+from pipeocr.reader import Reader, Settings, contained
+from pipeocr.validation import parsed, refusal
+from pipeocr_protocol import DEFAULT_LIMITS, Exported, OcrError, Reply, RequestId, Result, Stage, framing
 
-from .channel import Channel
+from . import intake
+from .channel import Channel, Envelope
+from .codecs import confined, limit_pillow
+from .intake import Incoming
 
 
 def serve(channel: Channel, settings: Settings) -> int:
     """Answer until the input ends, and return the exit status."""
+    envelope = None
     try:
-        try:
-            reader = Reader(settings)
-            reader.wait()
-        except OcrError:
-            if not channel.receive(DEFAULT_LIMITS):
-                return 0
-            raise
-        while envelope := channel.receive(reader.limits):
-            payload = channel.take(envelope.payload_bytes)
-            id = None
+        with contained("request"):
             try:
-                request = msgspec.json.decode(envelope.json, type=Request)
-                id = request.id
-                result, file = _perform(reader, request, payload)
-                channel.send(msgspec.json.encode(Reply(id=id, ok=True, result=result)), file)
-            except msgspec.DecodeError as error:
-                failure = OcrError.of("invalid_request", "request", str(error)).failure
-                channel.send(msgspec.json.encode(Reply(ok=False, error=failure)))
+                reader = Reader(settings)
+                with contained("load"):
+                    limit_pillow(reader.limits)
             except OcrError as error:
-                channel.send(msgspec.json.encode(Reply(id=id, ok=False, error=error.failure)))
+                if not (envelope := channel.receive(DEFAULT_LIMITS)):
+                    _log(error)
+                    return 0
+                raise
+            while envelope := channel.receive(reader.limits):
+                _answer(channel, reader, envelope)
+                envelope = None
     except OcrError as error:
-        channel.send(msgspec.json.encode(Reply(ok=False, error=error.failure)))
+        with suppress(OcrError):
+            channel.send(_failure(intake.id_of(envelope) if envelope else None, error))
+        _log(error)
         return 1
     return 0
 
 
-def _perform(reader: Reader, request: Request, payload: bytes) -> tuple[object, bytes]:
-    from pipeocr import imaging
+def _log(error: OcrError) -> None:
+    with suppress(OSError):
+        print(f"ocr_worker: {error}", file=sys.stderr)
 
-    guard = Guard(reader.limits.lowered_by(request.limits))
-    source = payload if request.image.path is None else Path(request.image.path)
-    if request.op == "info":
-        return reader.warm(), b""
-    if request.op == "export":
-        from pipeocr import export
 
-        assert request.format and request.results
-        with guard.stage("export"):
-            data = source.read_bytes() if isinstance(source, Path) else source
-            file = export.export(request.format, request.results, data or None)
-        return Exported(request.format, export.FORMATS[request.format].media_type), file
-    options = reader.options_for(request.options)
-    with guard.stage("decode"):
-        if request.op == "inspect":
-            return imaging.inspect(source, request.image, guard), b""
-        page = imaging.decode(source, request.image, guard)
-    return reader.read(page, options, guard), b""
+def _answer(channel: Channel, reader: Reader, envelope: Envelope) -> None:
+    """Send one reply. An error that escapes from here ends the worker."""
+    try:
+        request = intake.request_in(envelope)
+    except OcrError as error:
+        intake.check_payload_length(envelope, None, reader.limits)
+        channel.skip(envelope.payload_bytes)
+        reply = _failure(intake.id_of(envelope), error), b""
+    else:
+        intake.check_payload_length(envelope, request, reader.limits)
+        reply = _Task(channel, reader, request, channel.take(envelope.payload_bytes)).reply()
+    reader.wait()  # a bundle that fails to load is the reply to the first request, whatever that was
+    channel.send(*reply)
+
+
+def _failure(id: RequestId | None, error: OcrError) -> bytes:
+    return msgspec.json.encode(Reply(id=id, ok=False, error=error.failure))
+
+
+class _Task:
+    """One well-formed request, and a method for each operation."""
+
+    def __init__(self, channel: Channel, reader: Reader, request: Incoming, payload: bytes) -> None:
+        self._channel, self._reader, self._request = channel, reader, request
+        self._source = payload if request.image.path is None else Path(request.image.path)
+        self._guard = Guard(reader.limits.lowered_by(request.limits))
+
+    def reply(self) -> tuple[bytes, bytes]:
+        """The JSON and the payload."""
+        operation: Callable[[], tuple[bytes, bytes]] = getattr(self, f"_{self._request.op}")
+        try:
+            with contained("request"):
+                return operation()
+        except OcrError as error:
+            return _failure(self._request.id, error), b""
+
+    def _read(self) -> tuple[bytes, bytes]:
+        from pipeocr import imaging
+
+        options = self._reader.options_for(self._request.options)
+        with self._guard.stage("decode"), self._confined("decode"):
+            page = imaging.decode(self._source, self._request.image, self._guard)
+        self._source = b""  # a payload may be as large as its pixels
+        json = self._success(self._reader.read(page, options, self._guard))
+        self._guard.limits.check("max_output_bytes", len(json), "reply", "the reply has {} bytes")
+        return json, b""
+
+    def _info(self) -> tuple[bytes, bytes]:
+        return self._success(self._reader.warm()), b""
+
+    def _inspect(self) -> tuple[bytes, bytes]:
+        from pipeocr import imaging
+
+        with self._guard.stage("decode"), self._confined("decode"):
+            return self._success(imaging.inspect(self._source, self._request.image, self._guard)), b""
+
+    def _export(self) -> tuple[bytes, bytes]:
+        from pipeocr.export import FORMATS, export
+
+        request = self._request
+        if request.format is None or request.results is None:
+            raise refusal("export needs format and results")
+        if not self._channel.is_framed:
+            raise refusal("export needs a framed request, since the file is the reply's payload")
+        results = (parsed(result, Result) for result in request.results)
+        with self._confined("export"):
+            file = export(request.format, results, self._source or None, request.image, self._guard)
+        if len(file) > framing.MAX_LENGTH:
+            raise OcrError.over_limit("export", "max_export_bytes", framing.MAX_LENGTH, len(file), "{} bytes")
+        return self._success(Exported(request.format, FORMATS[request.format].media_type)), file
+
+    def _success(self, result: object) -> bytes:
+        return msgspec.json.encode(Reply(id=self._request.id, ok=True, result=result))
+
+    def _confined(self, stage: Stage) -> AbstractContextManager[None]:
+        return confined(
+            self._guard, stage, lambda error: self._channel.send(_failure(self._request.id, error))
+        )

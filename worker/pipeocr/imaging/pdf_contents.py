@@ -1,0 +1,83 @@
+"""What a PDF page is made of, and so the resolution at which to render it."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from pypdfium2 import PdfMatrix, raw
+
+from pipeocr.guard import Guard
+
+from .checks import check_size
+from .pdf import POINTS_AN_INCH
+
+# Drawn text gets at least the first, at which 6-point type is 17 pixels high, and at most the second.
+_DRAWN_DPI = (200, 600)
+_SCAN_SHARE = 0.1  # of the page; a smaller image is a logo or a signature
+_LAYERED = 1.5  # images that cover the page more than once are layers, whose sharp masks PDFium hides
+
+
+@dataclass(frozen=True)
+class Contents:
+    dpi: float
+    images: list[Any]
+
+    def images_decode(self) -> bool:
+        """PDFium skips an image that it cannot decode, and says nothing."""
+        for image in self.images:
+            if not (bitmap := raw.FPDFImageObj_GetBitmap(image)):
+                return False
+            raw.FPDFBitmap_Destroy(bitmap)
+        return True
+
+
+def survey(page: Any, guard: Guard) -> Contents:
+    page_area = math.prod(page.get_size())
+    images = []
+    # A scan may come in strips, so images are gathered by their resolution.
+    shares: Counter[int] = Counter()
+    finest: dict[int, float] = {}
+    is_drawn = raw.FPDFPage_GetAnnotCount(page) > 0
+    top = (raw.FPDFPage_GetObject(page, index) for index in range(raw.FPDFPage_CountObjects(page)))
+    for item, outer in _leaves(top, PdfMatrix(), guard):
+        if raw.FPDFPageObj_GetType(item) != raw.FPDF_PAGEOBJ_IMAGE:
+            is_drawn = (
+                is_drawn or raw.FPDFTextObj_GetTextRenderMode(item) != raw.FPDF_TEXTRENDERMODE_INVISIBLE
+            )
+            continue
+        header = raw.FPDF_IMAGEOBJ_METADATA()
+        raw.FPDFImageObj_GetImageMetadata(item, None, header)
+        a, b, c, d, _, _ = _matrix(item).multiply(outer).get()
+        area = abs(a * d - b * c)
+        if not (header.width and header.height and 0 < area < math.inf):
+            continue
+        check_size(header.width, header.height, guard, "an image in the PDF")
+        images.append(item)
+        dpi = POINTS_AN_INCH * max(header.width / math.hypot(a, b), header.height / math.hypot(c, d))
+        shares[round(dpi)] += area / page_area
+        finest[round(dpi)] = dpi
+
+    scans = [finest[dpi] for dpi, share in shares.items() if share >= _SCAN_SHARE]
+    if scans and not is_drawn and shares.total() < _LAYERED:
+        return Contents(max(scans), images)
+    low, high = _DRAWN_DPI
+    return Contents(min(max([low, *scans]), high), images)
+
+
+def _leaves(items: Iterator[Any], outer: Any, guard: Guard) -> Iterator[tuple[Any, Any]]:
+    """Each object that is not a form, with the transform of the forms around it."""
+    for item in items:
+        guard.checkpoint("decode")
+        if raw.FPDFPageObj_GetType(item) == raw.FPDF_PAGEOBJ_FORM:
+            inner = (raw.FPDFFormObj_GetObject(item, i) for i in range(raw.FPDFFormObj_CountObjects(item)))
+            yield from _leaves(inner, _matrix(item).multiply(outer), guard)
+        else:
+            yield item, outer
+
+
+def _matrix(item: Any) -> Any:
+    matrix = raw.FS_MATRIX()
+    raw.FPDFPageObj_GetMatrix(item, matrix)
+    return PdfMatrix.from_raw(matrix)

@@ -1,0 +1,73 @@
+"""Finds the pages of a TIFF from its chain of directories, and opens one without parsing the others."""
+
+import struct
+from typing import Any, BinaryIO, cast
+
+from PIL.TiffImagePlugin import TiffImageFile
+
+from pipeocr.guard import Guard
+
+from .checks import invalid
+
+_NEW_SUBFILE_TYPE = 254  # the lowest tag, so always the first of a directory
+_SHORT = 3
+_NOT_A_PAGE = 0b101  # a thumbnail or a transparency mask
+
+
+class Tiff:
+    def __init__(self, file: BinaryIO, guard: Guard) -> None:
+        self._file = file
+        signature = file.read(4)
+        self._order = "<" if signature.startswith(b"II") else ">"
+        # BigTIFF widens counts and offsets to 8 bytes.
+        self._count, self._offset, self._first_at = ("Q", "Q", 8) if b"+" in signature else ("H", "I", 4)
+        self.pages = self._find_pages(guard)
+
+    def open(self, page: int) -> TiffImageFile:
+        self._file.seek(0)
+        header = self._file.read(self._first_at) + struct.pack(self._order + self._offset, self.pages[page])
+        self._file.seek(0)
+        return _AsStored(cast(BinaryIO, _WithHeader(self._file, header)))
+
+    def _find_pages(self, guard: Guard) -> list[int]:
+        is_page: dict[int, bool] = {}
+        entry_bytes = 4 + 2 * struct.calcsize(self._order + self._offset)
+        (directory,) = self._unpack(self._first_at, self._offset)
+        while directory:
+            guard.checkpoint("decode")
+            if directory in is_page:
+                raise invalid("the TIFF is damaged: its pages form a loop")
+            entries, tag, kind, _ = self._unpack(directory, f"{self._count}HH{self._offset}")
+            (flags,) = self._unpack(self._file.tell(), "H" if kind == _SHORT else "I")
+            is_page[directory] = not (tag == _NEW_SUBFILE_TYPE and flags & _NOT_A_PAGE)
+            end = directory + struct.calcsize(self._order + self._count) + entries * entry_bytes
+            (directory,) = self._unpack(end, self._offset)
+        if not is_page:
+            raise invalid("the TIFF has no pages")
+        return [directory for directory, page in is_page.items() if page] or list(is_page)
+
+    def _unpack(self, at: int, layout: str) -> tuple[int, ...]:
+        self._file.seek(at)
+        return struct.unpack(self._order + layout, self._file.read(struct.calcsize(self._order + layout)))
+
+
+class _AsStored(TiffImageFile):
+    def load_end(self) -> None:
+        """Pillow would apply the orientation here, to a copy, and whatever `apply_exif` says."""
+
+
+class _WithHeader:
+    """A file whose first bytes read differently, so that any directory can pass for the first."""
+
+    def __init__(self, file: BinaryIO, header: bytes) -> None:
+        self._file = file
+        self._header = header
+
+    def read(self, size: int = -1) -> bytes:
+        at = self._file.tell()
+        data = self._file.read(size)
+        patch = self._header[at : at + len(data)]
+        return patch + data[len(patch) :]
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._file, name)

@@ -3,8 +3,16 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from pipeocr.page import Raster
-from pipeocr_protocol.results import Block, Line, Rotation, Table
+from pipeocr_protocol import Block, Line, Rotation, Table
+
+from .blocks import Row, blocks_of
+from .passages import passages_of
+from .pieces import Survey, as_lines, corners_of, survey
+from .regions import regions_of, rows_of
+from .runs import runs_of
 
 
 class Arrangement(NamedTuple):
@@ -23,16 +31,42 @@ def arrange(
     right_to_left: bool,
 ) -> Arrangement:
     """Order the lines of one page, which `rotation` would set upright."""
-    ordered = sorted(lines, key=lambda line: (min(y for _, y in line.quad), min(x for x, _ in line.quad)))
-    rows: list[list[Line]] = []
-    for line in ordered:
-        middle = sum(y for _, y in line.quad) / 4
-        if order == "reading" and rows and middle < max(y for _, y in rows[-1][0].quad):
-            rows[-1].append(line)
-        else:
-            rows.append([line])
-    for row in rows:
-        row.sort(key=lambda line: line.quad[0][0], reverse=right_to_left)
-    blocks = tuple(Block(line.quad, (line,)) for row in rows for line in row)
-    text = "\n".join(" ".join(line.text for line in row) for row in rows)
-    return Arrangement(blocks, text, () if tables else None)
+    lines = sorted(lines, key=_position)
+    if not lines or (order == "position" and not tables):
+        return _by_position(lines, () if tables else None)
+    page = survey(lines, pixels, rotation, right_to_left)
+    regions = list(regions_of(passages_of(runs_of(page.lines)), page.frame))
+    found = None
+    if tables:
+        found = ()
+    if order == "position":
+        return _by_position(lines, found)
+    blocks = [block for region in regions for rows in rows_of(region) for block in blocks_of(rows)]
+    text = "\n\n".join("\n".join(" ".join(run.text for run in row) for row in block) for block in blocks)
+    return Arrangement(_outlined(blocks, page), text, found)
+
+
+def _position(line: Line) -> tuple[object, ...]:
+    (x0, y0), (x1, y1), (x2, y2), (x3, y3) = line.quad
+    return min(y0, y1, y2, y3), min(x0, x1, x2, x3), line.quad, line.text
+
+
+def _by_position(lines: Sequence[Line], tables: tuple[Table, ...] | None) -> Arrangement:
+    blocks = tuple(Block(line.quad, (line,)) for line in lines)
+    return Arrangement(blocks, "\n".join(line.text for line in lines), tables)
+
+
+def _outlined(blocks: list[list[Row]], page: Survey) -> tuple[Block, ...]:
+    """Each block with its lines, in a rectangle that is turned as the page is."""
+    pieces = [[piece for row in block for run in row for piece in run.pieces] for block in blocks]
+    lines = as_lines([piece for block in pieces for piece in block], page.frame)
+    counts = np.array([len(block) for block in pieces])
+    starts = np.cumsum(counts) - counts
+    points = page.frame.from_image(corners_of(lines)).reshape(-1, 2)
+    boxes = np.hstack([np.minimum.reduceat(points, 4 * starts), np.maximum.reduceat(points, 4 * starts)])
+    return tuple(
+        Block(quad if count > 1 else lines[start].quad, tuple(lines[start : start + count]))
+        for quad, start, count in zip(
+            page.frame.quads(boxes, page.vertical), starts.tolist(), counts.tolist(), strict=True
+        )
+    )

@@ -1,0 +1,207 @@
+"""Finds the white channels that part columns, and tells them from those between the cells of a table."""
+
+import heapq
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import pairwise
+from math import inf
+from typing import NamedTuple
+
+from .boxes import extent, middle_value, strips
+from .frame import Frame
+from .passages import Passage
+from .rules import ruled_across
+
+# Type this many times the size of the body is a headline.
+HEADLINE = 1.3
+# A wrapped cell has no more lines than this.
+CELL_LINES = 6
+
+
+class Band:
+    """Passages that no white line across the page can part, in strips from left to right."""
+
+    def __init__(self, passages: list[Passage]) -> None:
+        self.passages = passages
+        self.strips = strips(passages)
+        self.lefts = [strip[0].left for strip in self.strips]
+        self.rights = [max([passage.right for passage in strip]) for strip in self.strips]
+        _, self.top, _, self.bottom = extent(passages)
+        self.prose = sum([passage.prose for passage in passages])
+        self.deepest = max([len(passage.runs) for passage in passages])
+        # Whether it looks like one row of a form or a table: shallow cells, not all of them prose.
+        self.is_record = (
+            len(self.strips) > 1
+            and self.deepest <= CELL_LINES
+            and all(len(strip) <= 2 for strip in self.strips)
+            and not all(strip[0].prose or strip[-1].prose for strip in self.strips)
+        )
+
+    def sides(self, x: float) -> tuple[list[Passage], list[Passage]]:
+        return [p for p in self.passages if p.left < x], [p for p in self.passages if p.left >= x]
+
+    def opening(self, left: float, right: float) -> tuple[float, float]:
+        """The widest white within this span."""
+        best = (left, left)
+        for index in range(bisect_right(self.lefts, left), bisect_right(self.lefts, right) + 1):
+            start = max(left, self.rights[index - 1]) if index else left
+            stop = min(right, self.lefts[index]) if index < len(self.lefts) else right
+            if stop - start > best[1] - best[0]:
+                best = (start, stop)
+        return best
+
+
+class Gutter(NamedTuple):
+    """White from `left` to `right`, down through the bands from `start` to before `stop`."""
+
+    start: int
+    stop: int
+    left: float
+    right: float
+
+    @property
+    def x(self) -> float:
+        return (self.left + self.right) / 2
+
+
+def gutters(bands: list[Band], frame: Frame) -> list[Gutter]:
+    """The tallest gutters that share no band, from the top down."""
+    prose = [passage for band in bands if not band.is_record for passage in band.passages if passage.prose]
+    if sum(passage.prose for passage in prose) < 3:
+        return []
+    body = middle_value(run.size for passage in prose for run in passage.runs)
+    left, _, right, _ = extent(prose)
+
+    def rank(gutter: Gutter) -> tuple[float, float]:
+        # Among equals the most central, so that a page of many columns is halved each time.
+        return bands[gutter.start].top - bands[gutter.stop - 1].bottom, abs(2 * gutter.x - left - right)
+
+    waiting = [(rank(channel), False, channel) for channel in _channels(bands, 0.4 * body)]
+    heapq.heapify(waiting)
+    taken = bytearray(len(bands))
+    found = []
+    while waiting:
+        _, proven, gutter = heapq.heappop(waiting)
+        if taken.find(1, gutter.start, gutter.stop) >= 0:
+            continue
+        if proven:
+            found.append(gutter)
+            taken[gutter.start : gutter.stop] = b"\1" * (gutter.stop - gutter.start)
+        elif any(band.prose and not band.is_record for band in bands[gutter.start : gutter.stop]):
+            for story in _stories(gutter, bands, body, frame):
+                story = _trimmed(story, bands, body)
+                if _parts_columns(bands[story.start : story.stop], story.x):
+                    heapq.heappush(waiting, (rank(story), True, story))
+    return sorted(found)
+
+
+def _channels(bands: list[Band], narrowest: float) -> Iterator[Gutter]:
+    """Follow each gap between two strips up and down for as long as it stays open."""
+    followed: set[tuple[int, int]] = set()
+    for seed, band in enumerate(bands):
+        for gap, (left, right) in enumerate(zip(band.rights, band.lefts[1:], strict=False), 1):
+            if right - left < narrowest or (seed, gap) in followed:
+                continue
+            ends = []
+            for step in (1, -1):
+                index = seed + step
+                while 0 <= index < len(bands):
+                    start, stop = bands[index].opening(left, right)
+                    if stop - start < narrowest:
+                        break
+                    left, right = start, stop
+                    followed.add((index, bisect_right(bands[index].lefts, left)))
+                    index += step
+                ends.append(index)
+            yield Gutter(ends[1] + 1, ends[0], left, right)
+
+
+def _stories(channel: Gutter, bands: list[Band], body: float, frame: Frame) -> Iterator[Gutter]:
+    """Break a channel where a rule crosses it, or where both sides start afresh under a headline."""
+    start = channel.start
+    for index in range(channel.start + 1, channel.stop):
+        upper, band = bands[index - 1], bands[index]
+        if band.top - upper.bottom < 0.6 * body:
+            continue
+        headed = (
+            index + 1 < channel.stop
+            and _is_headline(band, body)
+            and _starts_level(bands[index + 1], channel.x, body)
+        )
+        if headed or ruled_across(frame, channel.left - body, upper.bottom, channel.right + body, band.top):
+            yield channel._replace(start=start, stop=index)
+            start = index
+    yield channel._replace(start=start)
+
+
+def _is_headline(band: Band, body: float) -> bool:
+    return band.deepest <= 3 and all(passage.size > HEADLINE * body for passage in band.passages)
+
+
+def _starts_level(band: Band, x: float, body: float) -> bool:
+    return all(min((p.top for p in side), default=inf) < band.top + 2 * body for side in band.sides(x))
+
+
+def _trimmed(gutter: Gutter, bands: list[Band], body: float) -> Gutter:
+    """Leave out the header, title and footer that a channel happens to run through."""
+    start, stop = gutter.start, gutter.stop
+    stop -= _furniture(bands[start:stop][::-1], body)
+    heads = _furniture(bands[start:stop], body)
+    while start + heads < stop - 1 and _is_headline(bands[start + heads], body):
+        heads += 1
+    if heads and _heads_columns(bands[start + heads - 1], bands[start + heads : stop], gutter.x, body):
+        heads -= 1
+    return gutter._replace(start=start + heads, stop=stop)
+
+
+def _furniture(bands: list[Band], body: float) -> int:
+    """How many bands at this end stand apart from the columns, up to the widest gap before the prose."""
+    count, widest = 0, 1.2 * body
+    for index, (band, inner) in enumerate(pairwise(bands)):
+        gap = max(inner.top - band.bottom, band.top - inner.bottom)
+        # A line or two of words is a running head or a note only if it is in other type, or well apart.
+        if band.prose and not _is_headline(band, body):
+            small = all(passage.size < 0.88 * body for passage in band.passages)
+            if band.deepest > 2 or index > 1 or not (small or gap > 2.2 * body):
+                break
+        if gap > widest:
+            count, widest = index + 1, gap
+    return count
+
+
+def _heads_columns(band: Band, columns: list[Band], x: float, body: float) -> bool:
+    """Whether a band holds a heading for each side, each flush with its column or centred on it."""
+    if len(band.strips) < 2 or columns[0].top - band.bottom > 3 * body:
+        return False
+    for side, heads in enumerate(band.sides(x)):
+        below = [passage for column in columns for passage in column.sides(x)[side]]
+        if not heads or not below:
+            return False
+        (left, _, right, _), (start, _, stop, _) = extent(below), extent(heads)
+        if min(abs(start - left), abs(start + stop - left - right) / 2) > 2 * body:
+            return False
+    return True
+
+
+def _parts_columns(bands: list[Band], x: float) -> bool:
+    """Weigh the lines that are read down the page against the rows that are read across it.
+
+    Prose on both sides is read down. So is a sidebar or a table that keeps no step with the prose beside it.
+    """
+    records = left_prose = right_prose = out_of_step = 0
+    for band in bands:
+        if band.is_record and band.lefts[0] < x < band.lefts[-1]:
+            records += 1
+            continue
+        left, right = band.sides(x)
+        left_prose += sum([passage.prose for passage in left])
+        right_prose += sum([passage.prose for passage in right])
+        if band.deepest > 1:
+            out_of_step += min(_depth(left), _depth(right), band.prose)
+    down = max(min(left_prose, right_prose), out_of_step - 1)
+    return down >= 2 and down > 0.6 * records
+
+
+def _depth(passages: list[Passage]) -> int:
+    """The number of lines in the fullest strip."""
+    return max((sum([len(passage.runs) for passage in strip]) for strip in strips(passages)), default=0)

@@ -1,0 +1,35 @@
+"""Looks for ruled lines at the few places where one would change the order."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .frame import Frame, Values
+
+# Grey levels between a rule and the paper: above the noise of a scan, below a pale hairline.
+CONTRAST = 24
+
+
+def ruled_gaps(frame: Frame, gaps: Values) -> NDArray[np.bool_]:
+    """Whether a rule runs down each gap between words, given as left, right, middle and size.
+
+    A rule goes on above and below the letters, which a bracket or an `l` does not.
+    """
+    left, right, middle, size = gaps.T
+    counts = np.ceil(right - left).astype(np.intp)
+    starts = np.cumsum(counts) - counts
+    gap = np.repeat(np.arange(len(gaps)), counts)
+    points = np.empty((7, len(gap), 2))
+    points[..., 0] = left[gap] + np.arange(len(gap)) - starts[gap]
+    points[..., 1] = middle[gap] + np.linspace(-0.75, 0.75, 7)[:, None] * size[gap]
+    shades = frame.shades(points)
+    paper = np.add.reduceat(shades[3], starts, dtype=np.int64) / counts
+    ink = np.abs(shades - paper[gap]) > 1.5 * CONTRAST
+    ink[:, 1:] |= ink[:, :-1]  # A hairline on a slanted page steps sideways.
+    return np.logical_or.reduceat(ink.all(axis=0), starts)
+
+
+def ruled_across(frame: Frame, left: float, top: float, right: float, bottom: float) -> bool:
+    """Whether a rule, or the edge of a picture or a panel, runs right across this box."""
+    shades = frame.view(left, top, right, bottom).astype(np.int16)
+    edges = np.abs(shades[2:] - shades[:-2]) > CONTRAST
+    return bool(((edges[1:] | edges[:-1]).mean(axis=1) > 0.9).any())

@@ -1,0 +1,115 @@
+"""Decides which gaps in a row part two columns or cells, and which are only wide spaces."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import groupby
+
+from .boxes import Box, above, before, extent, level
+from .pieces import Course, Piece, rejoined
+from .wording import MARKER, is_wordy
+
+# In ems: more than justified text ever puts between words.
+WIDE_GAP = 2.0
+# Gaps in two rows line up by chance in any justified paragraph. In three they hardly ever do.
+SHARED_BY = 3
+
+
+@dataclass(slots=True, eq=False)
+class Run(Box):
+    """The text of one row within one column or cell, however the detector broke it up or joined it."""
+
+    em: float
+    text: str
+    pieces: list[Piece]
+    course: Course
+
+
+def runs_of(lines: list[list[Piece]]) -> list[Run]:
+    pieces = [piece for line in lines for piece in line if piece.course is Course.ALONG]
+    neighbours = {b: a for b, a in before(pieces).items() if level(a, b)}
+    for line in lines:
+        neighbours.update(zip(line[1:], line, strict=False))
+    close = {b: a for b, a in neighbours.items() if b.left - a.right < 1.5 * WIDE_GAP * b.em}
+    starts, ends = _tab_stops(pieces) if close else (set(), set())
+
+    following: dict[Piece, Piece] = {}
+    for b, a in close.items():
+        if b.after_rule or (a in following and a.line is not b.line):
+            continue
+        if _is_marker(a, b, a in close) or (_is_space(a, b) and b not in starts and a not in ends):
+            following[a] = b
+
+    continued = set(following.values())
+    runs = []
+    for line in lines:
+        for piece in line:
+            if piece not in continued:
+                members = [piece]
+                while members[-1] in following:
+                    members.append(following[members[-1]])
+                runs.append(_run(members))
+    return runs
+
+
+def _is_space(a: Piece, b: Piece) -> bool:
+    return b.left - a.right < WIDE_GAP * min(a.em, b.em) and max(a.size, b.size) < 1.6 * min(a.size, b.size)
+
+
+def _is_marker(a: Piece, b: Piece, preceded: bool) -> bool:
+    """Whether `a` is the bullet or number of the item `b`."""
+    if MARKER.fullmatch(a.text) and a.text[-1] not in "-–—":
+        return any(map(str.isalpha, b.text))
+    return len(a.text) <= 2 and not preceded and is_wordy(b.text)
+
+
+def _tab_stops(pieces: list[Piece]) -> tuple[set[Piece], set[Piece]]:
+    """The pieces that start, and those that end, in line with the rows above and below."""
+    lefts: dict[Piece, Piece] = {}
+    rights: dict[Piece, Piece] = {}
+    centres: dict[Piece, Piece] = {}
+    for piece, seen in above(pieces).items():
+        left = right = centre = piece
+        slack = 0.35 * piece.em
+        for other in seen:
+            if piece.top - other.bottom < 3 * piece.size:
+                if abs(other.left - piece.left) < slack:
+                    left = lefts[other]
+                if abs(other.right - piece.right) < slack:
+                    right = rights[other]
+                if abs(other.left + other.right - piece.left - piece.right) < slack:
+                    centre = centres[other]
+        lefts[piece], rights[piece], centres[piece] = left, right, centre
+
+    def shared(heads: dict[Piece, Piece]) -> set[Piece]:
+        counts = Counter(heads.values())
+        return {piece for piece, head in heads.items() if counts[head] >= SHARED_BY}
+
+    centred = shared(centres)
+    return shared(lefts) | centred, shared(rights) | centred
+
+
+def _run(members: list[Piece]) -> Run:
+    first = members[0]
+    if len(members) == 1:
+        return Run(
+            first.left,
+            first.top,
+            first.right,
+            first.bottom,
+            first.size,
+            first.em,
+            first.text,
+            members,
+            first.course,
+        )
+    pieces = []
+    for _, group in groupby(members, key=lambda piece: id(piece.line)):
+        parts = list(group)
+        # A number before a phrase is read with it, but may be a cell of its own.
+        if len(parts) > 1 and parts[0] is first and first.text.isdigit() and len(first.text) <= 2:
+            pieces.append(parts.pop(0))
+        pieces.append(rejoined(parts))
+    main = max(pieces, key=lambda piece: piece.width)
+    left, _, right, _ = extent(pieces)
+    text = " ".join(piece.text for piece in pieces)
+    return Run(left, main.top, right, main.bottom, main.size, main.em, text, pieces, Course.ALONG)

@@ -3,7 +3,7 @@
 from typing import BinaryIO, NamedTuple
 
 from pipeocr.validation import refusal
-from pipeocr_protocol import Limits, framing
+from pipeocr_protocol import Limits, OcrError, framing
 
 _BETWEEN_REQUESTS = b" \t\r\n"
 _BOM = b"\xef\xbb\xbf"

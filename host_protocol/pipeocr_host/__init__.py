@@ -3,12 +3,14 @@
 from pipeocr_protocol import Limits, OcrError, Options, Result
 
 from .config import WorkerConfig
+from .operations import ExportedFile
 from .pool import Pool, Worker, aread, read
 from .process import WorkerExited
 from .roster import Status
 from .sources import Normaliser, RawPixels, Source
 
 __all__ = [
+    "ExportedFile",
     "Limits",
     "Normaliser",
     "OcrError",

@@ -9,7 +9,19 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypedDict, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from pipeocr_protocol import ExportFormat, Info, Inspection, Limits, OcrError, Options, Request, Result
+from pipeocr_protocol import (
+    Exported,
+    ExportFormat,
+    Format,
+    Image,
+    Info,
+    Inspection,
+    Limits,
+    OcrError,
+    Options,
+    Request,
+    Result,
+)
 
 from .call import Call, followed_by, in_thread
 from .config import WorkerConfig
@@ -42,6 +54,10 @@ class ReadSettings(ImageSettings, total=False):
     # Which page of a PDF or TIFF, from 0.
     page: int | None
     normaliser: Normaliser | None
+    # What the file is expected to be. One that is not is refused.
+    format: Format | None
+    width: int | None
+    height: int | None
 
 
 class _Settings(msgspec.Struct, frozen=True):
@@ -53,6 +69,27 @@ class _Settings(msgspec.Struct, frozen=True):
     apply_exif: bool = True
     page: int | None = None
     normaliser: Normaliser | None = None
+    format: Format | None = None
+    width: int | None = None
+    height: int | None = None
+
+    def applied_to(self, image: Image) -> Image:
+        return replace(
+            image,
+            page=self.page,
+            dpi=self.dpi,
+            apply_exif=image.apply_exif and self.apply_exif,
+            format=image.format or self.format,
+            width=self.width,
+            height=self.height,
+        )
+
+
+class ExportedFile(bytes):
+    """The file that `export` made."""
+
+    format: str
+    media_type: str
 
 
 class Admitted(NamedTuple, Generic[T]):
@@ -82,7 +119,7 @@ class Operations:
         results: Results,
         image: Source | None,
         settings: ImageSettings,
-    ) -> Admitted[bytes]:
+    ) -> Admitted[ExportedFile]:
         listed: Any = (results,) if isinstance(results, Result) else tuple(results)
         return self._admit(Request(op="export", format=format, results=listed), image, _Settings(**settings))
 
@@ -144,15 +181,17 @@ class Operations:
             if image is not None:
                 preparing = self._prepared(call, image, settings, request.limits, by_path=self._one_shot)
                 where, payload = stack.enter_context(preparing)
-                apply_exif = where.apply_exif and settings.apply_exif
-                where = replace(where, page=settings.page, dpi=settings.dpi, apply_exif=apply_exif)
-                request = replace(request, image=where)
+                request = replace(request, image=settings.applied_to(where))
             if self._one_shot:
                 stack.callback(self._roster.release_idle)  # before its file is deleted
             reply, file = self._roster.exchange(call, request, payload or b"")
             if reply.error:
                 raise OcrError(reply.error)
-            return file if request.op == "export" else reply.result
+            if not isinstance(reply.result, Exported):
+                return reply.result
+            exported = ExportedFile(file)
+            exported.format, exported.media_type = reply.result.format, reply.result.media_type
+            return exported
 
     def _prepared(
         self, call: Call, image: Source, settings: _Settings, limits: Limits, *, by_path: bool

@@ -11,7 +11,16 @@ from pipeocr_system import usable_cpus
 
 from .call import Call, awaited, both, followed_by, in_thread
 from .config import WorkerConfig
-from .operations import Admitted, Bounds, ImageSettings, Operations, ReadSettings, Results, timeout_limit
+from .operations import (
+    Admitted,
+    Bounds,
+    ExportedFile,
+    ImageSettings,
+    Operations,
+    ReadSettings,
+    Results,
+    timeout_limit,
+)
 from .roster import Roster, Status
 from .sources import Source
 
@@ -117,7 +126,7 @@ class Pool:
         results: Results,
         image: Source | None = None,
         **settings: Unpack[ImageSettings],
-    ) -> bytes:
+    ) -> ExportedFile:
         """The results as a file. `pdf` and `overlay` need the `image` that they were read from."""
         return self._operations.export(format, results, image, settings).work()
 
@@ -127,7 +136,7 @@ class Pool:
         results: Results,
         image: Source | None = None,
         **settings: Unpack[ImageSettings],
-    ) -> bytes:
+    ) -> ExportedFile:
         return await awaited(*self._operations.export(format, results, image, settings))
 
     def submit_export(
@@ -136,7 +145,7 @@ class Pool:
         results: Results,
         image: Source | None = None,
         **settings: Unpack[ImageSettings],
-    ) -> "Future[bytes]":
+    ) -> "Future[ExportedFile]":
         return in_thread(*self._operations.export(format, results, image, settings))
 
     def info(self, **bounds: Unpack[Bounds]) -> Info:

@@ -1,0 +1,56 @@
+// What each of these does is described in types/index.d.ts.
+/** @import * as api from "../types/index.js" */
+import { checkCounts, settle, usableCores } from "./config.js";
+import { Host } from "./host.js";
+import { Roster } from "./roster.js";
+import { OneShot, Shared } from "./supply.js";
+
+export { OcrError } from "./errors.js";
+
+export class Processor extends Host {
+  /** @param {api.Config} config */
+  constructor(config = {}) {
+    super(new OneShot(settle(config)));
+  }
+}
+
+export class Pool extends Host {
+  #supply;
+
+  /** @param {api.PoolConfig} config */
+  constructor({ workers, threads, queue = 64, idleTimeoutMs, ...config } = {}) {
+    checkCounts({ workers, threads, idleTimeoutMs }, 1);
+    checkCounts({ queue }, 0);
+    // Two threads a worker, unless told otherwise: half the memory of one each, at nearly the throughput.
+    const cores = usableCores();
+    workers = Math.min(workers ?? Math.max(1, Math.floor(cores / (threads ?? 2))), cores);
+    threads = Math.min(threads ?? cores, Math.floor(cores / workers));
+    const supply = new Shared(new Roster(settle({ ...config, threads }), workers, idleTimeoutMs), queue);
+    super(supply);
+    this.#supply = supply;
+    this.workers = workers;
+    this.threads = threads;
+  }
+
+  /** @param {api.CallSettings} [settings] */
+  async warm(settings) {
+    await Promise.all(Array.from({ length: this.workers }, () => this.info(settings)));
+  }
+
+  close() {
+    return this.#supply.close();
+  }
+
+  [Symbol.asyncDispose]() {
+    return this.close();
+  }
+}
+
+/**
+ * @param {api.Source} source
+ * @param {api.ReadSettings} [settings]
+ * @param {api.Config} [config]
+ */
+export async function read(source, settings, config) {
+  return new Processor(config).read(source, settings);
+}

@@ -1,13 +1,13 @@
 """The Python host: OCR in a child process that cannot hang, leak or outlive its caller."""
 
-from pipeocr_protocol import Limits, OcrError, Options, Result
+from pipeocr_protocol import Limits, OcrError, Options, RawPixels, Result
 
 from .config import WorkerConfig
 from .operations import ExportedFile
 from .pool import Pool, Worker, aread, read
 from .process import WorkerExited
 from .roster import Status
-from .sources import Normaliser, RawPixels, Source
+from .sources import Normaliser, Source
 
 __all__ = [
     "ExportedFile",

@@ -7,9 +7,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, NamedTuple, Protocol, cast
 
-import msgspec
-
-from pipeocr_protocol import Image, Limits, OcrError, PixelFormat, Pixels
+from pipeocr_protocol import Image, Limits, OcrError, Pixels, RawPixels
 
 from .call import Call
 from .config import StrPath
@@ -21,17 +19,6 @@ _CHUNK_BYTES = 1 << 20
 
 class Stream(Protocol):
     def read(self, size: int, /) -> bytes: ...
-
-
-class RawPixels(msgspec.Struct, frozen=True):
-    """Decoded pixels in any buffer: bytes, a NumPy array, a memory map."""
-
-    data: Any
-    format: PixelFormat
-    width: int
-    height: int
-    # Bytes from one row to the next; by default, rows are packed.
-    stride: int | None = None
 
 
 Source = StrPath | bytes | bytearray | memoryview | Stream | RawPixels

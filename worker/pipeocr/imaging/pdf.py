@@ -55,6 +55,7 @@ def decode(file: BinaryIO, image: Image, guard: Guard) -> Page:
     with document(file) as opened:
         from .pdf_contents import survey
 
+        opened.init_forms()
         count = len(opened)
         index = chosen_page(image, count)
         page = opened[index]
@@ -96,6 +97,8 @@ def _render(page: Any, width: int, height: int, guard: Guard) -> Raster:
         raw.FPDF_RenderPageBitmapWithMatrix(
             bitmap, page, placement, raw.FS_RECTF(0, 0, width, height), raw.FPDF_ANNOT
         )
+        if page.formenv:  # what is typed into a form is not among the annotations
+            raw.FPDF_FFLDraw(page.formenv, bitmap, page, 0, 0, width, height, 0, raw.FPDF_ANNOT)
     finally:
         raw.FPDFBitmap_Destroy(bitmap)
     return from_colour(samples, "bgr", guard)

@@ -56,7 +56,7 @@ def survey(page: Any, guard: Guard) -> Contents:
         check_size(header.width, header.height, guard, "an image in the PDF")
         images.append(item)
         dpi = POINTS_AN_INCH * max(header.width / math.hypot(a, b), header.height / math.hypot(c, d))
-        shares[round(dpi)] += area / page_area
+        shares[round(dpi)] += min(area / page_area, 1)
         finest[round(dpi)] = dpi
 
     scans = [finest[dpi] for dpi, share in shares.items() if share >= _SCAN_SHARE]

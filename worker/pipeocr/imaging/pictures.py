@@ -1,9 +1,10 @@
 """PNG, JPEG, TIFF, WebP, BMP and GIF, through Pillow."""
 
+import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 import numpy as np
 from PIL import Image as Pillow
@@ -14,7 +15,7 @@ from pipeocr.guard import Guard
 from pipeocr.page import Page, Raster
 from pipeocr_protocol import Format, Image, OcrError
 
-from . import views
+from . import jpeg, views
 from .checks import check_declared_size, check_size, chosen_page, invalid
 from .metadata import orientation_and_dpi, upright
 from .samples import allocate, from_colour
@@ -26,11 +27,12 @@ _CANARY = np.frombuffer(b"\xc3\x1d\x7a\xe9\x05\x96\x4f\xb2", np.uint8)
 def decode(file: BinaryIO, format: Format, image: Image, guard: Guard) -> Page:
     with _failing_as_damage(format, guard):
         picture, index, count = open_page(file, format, image, guard)
+        data_offset = file.tell()
         pixels = _load(picture, guard)
-        if format == "jpeg":
-            from .jpeg import Jpeg, check_complete
-
-            check_complete(cast(Jpeg, picture), file, pixels)
+        if format == "jpeg" and jpeg.may_end_early(picture, pixels):
+            again = _open_still(io.BytesIO(jpeg.without_end_marker(file, data_offset)), format, guard)
+            again.draft("L", (1, 1))
+            _load(again, guard)
     return _page(picture, pixels, image, guard, index, count)
 
 
@@ -79,9 +81,10 @@ def _open_still(file: BinaryIO, format: Format, guard: Guard) -> ImageFile:
 
         picture = open_png(file, guard)
     elif format == "jpeg":
-        from .jpeg import Jpeg
+        # The first picture only: a phone's second one is a depth map, a gain map or a preview.
+        from PIL.JpegImagePlugin import JpegImageFile
 
-        picture = Jpeg(file)
+        picture = JpegImageFile(file)
     elif format == "bmp":
         from PIL.BmpImagePlugin import BmpImageFile
 
@@ -120,7 +123,7 @@ def _load(picture: ImageFile, guard: Guard) -> Raster:
     has_canary = picture.format == "PNG" and width * depth >= len(_CANARY)
     if has_canary:
         last_rows[:] = _CANARY
-    picture.load()
+    _load_strictly(picture, guard)
     if has_canary and (last_rows == _CANARY).all(axis=1).any():
         raise invalid("the PNG is truncated: it holds fewer rows than it declares")
 
@@ -134,6 +137,24 @@ def _load(picture: ImageFile, guard: Guard) -> Raster:
     ):
         return from_colour(samples, "rgb", guard, reuse=True)
     return views.of_own_rgba(samples, guard) if picture.mode == "RGBA" else _converted(picture, guard)
+
+
+def _load_strictly(picture: ImageFile, guard: Guard) -> None:
+    """Check in between blocks, and fail at an early end whatever `LOAD_TRUNCATED_IMAGES` is set to."""
+    read_png = getattr(picture, "load_read", None) if picture.format == "PNG" else None
+
+    def load_read(size: int) -> bytes:
+        guard.checkpoint("decode")
+        assert picture.fp
+        if not (block := (read_png or picture.fp.read)(size)):
+            raise EOFError
+        return block
+
+    vars(picture)["load_read"] = load_read  # Pillow's hook for a plugin's own reading
+    try:
+        picture.load()
+    finally:
+        del vars(picture)["load_read"]  # a cycle would keep the pixels until the next collection
 
 
 def _converted(picture: ImageFile, guard: Guard) -> Raster:

@@ -35,10 +35,12 @@ def arrange(
     if not lines or (order == "position" and not tables):
         return _by_position(lines, () if tables else None)
     page = survey(lines, pixels, rotation, right_to_left)
-    regions = list(regions_of(passages_of(runs_of(page.lines)), page.frame))
+    regions = list(regions_of(passages_of(runs_of(page)), page.frame))
     found = None
     if tables:
-        found = ()
+        from .tables import tables_of
+
+        found = tables_of(page, regions)
     if order == "position":
         return _by_position(lines, found)
     blocks = [block for region in regions for rows in rows_of(region) for block in blocks_of(rows)]
@@ -64,9 +66,8 @@ def _outlined(blocks: list[list[Row]], page: Survey) -> tuple[Block, ...]:
     starts = np.cumsum(counts) - counts
     points = page.frame.from_image(corners_of(lines)).reshape(-1, 2)
     boxes = np.hstack([np.minimum.reduceat(points, 4 * starts), np.maximum.reduceat(points, 4 * starts)])
+    quads = page.frame.quads(boxes[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2), page.vertical)
     return tuple(
         Block(quad if count > 1 else lines[start].quad, tuple(lines[start : start + count]))
-        for quad, start, count in zip(
-            page.frame.quads(boxes, page.vertical), starts.tolist(), counts.tolist(), strict=True
-        )
+        for quad, start, count in zip(quads, starts.tolist(), counts.tolist(), strict=True)
     )

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeocr.geometry import Corners, to_quads
+from pipeocr.geometry import Corners, rectangle, to_quads
 from pipeocr.page import Raster
 from pipeocr_protocol import Quad, Rotation
 
@@ -39,9 +39,9 @@ class Frame:
     def to_image(self, points: Values) -> Values:
         return (points.reshape(-1, 2) @ self.axes).reshape(points.shape)
 
-    def quads(self, boxes: Values, vertical: bool = False) -> list[Quad]:
-        """Rows of left, top, right and bottom, as quads in the image."""
-        corners = self.to_image(boxes[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2))
+    def quads(self, corners: Corners, vertical: bool) -> list[Quad]:
+        """Shapes that run clockwise from the frame's top left, as quads in the image."""
+        corners = self.to_image(corners)
         if np.linalg.det(self.axes) < 0:
             corners = corners[:, [1, 0, 3, 2]]
         return to_quads(corners[:, [3, 0, 1, 2]] if vertical else corners, *self.pixels.shape[1::-1])
@@ -49,7 +49,7 @@ class Frame:
     def view(self, left: float, top: float, right: float, bottom: float) -> Raster:
         """That part of the page, straightened and in grey."""
         size = max(1, round(right - left)), max(1, round(bottom - top))
-        corners = self.to_image(np.array([[left, top], [right, top], [right, bottom], [left, bottom]]))
+        corners = self.to_image(rectangle(left, top, right, bottom))
         # OpenCV warps only images of under 32,768 pixels a side, so it gets no more than it needs.
         x, y = np.clip(corners.min(axis=0) - 1, 0, np.subtract(self.pixels.shape[1::-1], 1)).astype(int)
         end_x, end_y = np.maximum(corners.max(axis=0) + 2, (x + 1, y + 1)).astype(int)

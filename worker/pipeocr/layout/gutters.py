@@ -88,7 +88,9 @@ def gutters(bands: list[Band], frame: Frame) -> list[Gutter]:
             found.append(gutter)
             taken[gutter.start : gutter.stop] = b"\1" * (gutter.stop - gutter.start)
         elif any(band.prose and not band.is_record for band in bands[gutter.start : gutter.stop]):
-            for story in _stories(gutter, bands, body, frame):
+            stories = list(_stories(gutter, bands, body, frame))
+            _mark_ruled_rows([bands[story.start : story.stop] for story in stories])
+            for story in stories:
                 story = _trimmed(story, bands, body)
                 if _parts_columns(bands[story.start : story.stop], story.x):
                     heapq.heappush(waiting, (rank(story), True, story))
@@ -107,13 +109,29 @@ def _channels(bands: list[Band], narrowest: float) -> Iterator[Gutter]:
                 index = seed + step
                 while 0 <= index < len(bands):
                     start, stop = bands[index].opening(left, right)
-                    if stop - start < narrowest:
+                    if stop - start >= narrowest:
+                        left, right = start, stop
+                        followed.add((index, bisect_right(bands[index].lefts, left)))
+                    elif not _is_inset(bands, index, left, right, narrowest):
                         break
-                    left, right = start, stop
-                    followed.add((index, bisect_right(bands[index].lefts, left)))
                     index += step
                 ends.append(index)
             yield Gutter(ends[1] + 1, ends[0], left, right)
+
+
+def _is_inset(bands: list[Band], index: int, left: float, right: float, narrowest: float) -> bool:
+    """Whether what blocks a channel is a quotation or a caption, round which both columns flow on."""
+    band = bands[index]
+    strip = bisect_right(band.lefts, left)
+    if not (0 < index < len(bands) - 1 and 1 < strip < len(band.strips) and band.rights[strip - 1] > right):
+        return False
+    upper, lower = bands[index - 1], bands[index + 1]
+    flanks = band.strips[strip - 2][0], band.strips[strip][0]
+    return (
+        all(flank.prose > 1 for flank in flanks)
+        and max(band.top - upper.bottom, lower.top - band.bottom) < 1.5 * flanks[0].size
+        and all(b - a >= narrowest for a, b in (upper.opening(left, right), lower.opening(left, right)))
+    )
 
 
 def _stories(channel: Gutter, bands: list[Band], body: float, frame: Frame) -> Iterator[Gutter]:
@@ -132,6 +150,14 @@ def _stories(channel: Gutter, bands: list[Band], body: float, frame: Frame) -> I
             yield channel._replace(start=start, stop=index)
             start = index
     yield channel._replace(start=start)
+
+
+def _mark_ruled_rows(stories: list[list[Band]]) -> None:
+    """Several shallow bands, each ruled off from the next, are rows of a table however wordy their cells."""
+    shallow = [band for band, *more in stories if not more and band.deepest <= CELL_LINES]
+    if len(shallow) >= 3:
+        for band in shallow:
+            band.is_record = len(band.strips) > 1
 
 
 def _is_headline(band: Band, body: float) -> bool:

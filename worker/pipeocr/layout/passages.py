@@ -55,7 +55,8 @@ def _chains(runs: list[Run], wordy: set[Run]) -> list[list[Run]]:
     for a, b in below.items():
         if a in wordy and pitch[a] < 1.3 * min(pitch_before.get(a, inf), pitch.get(b, inf)):
             ratio = (b.right - b.left) / max(a.right - a.left, 1)
-            if b in wordy and 0.65 < ratio < 1.5:
+            shift = min(abs(b.left - a.left), abs(b.right - a.right), abs(b.centre - a.centre))
+            if b in wordy and 0.65 < ratio < 1.5 and shift < 3 * a.em:
                 full[a] = b
             elif ratio < 1 and abs(b.left - a.left) < 3 * a.em:
                 tails[a] = b

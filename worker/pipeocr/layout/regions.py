@@ -106,7 +106,10 @@ def _reads_by_rows(band: Band) -> bool:
     left, _, right, _ = extent(deep)
     lines = sorted((run for passage in deep for run in passage.runs), key=lambda run: run.middle)
     middles = [line.middle for line in lines]
-    labels = [passage for passage in band.passages if passage.right <= left]
+    # A drop capital belongs to the first line, though it is level with another.
+    labels = [
+        p for p in band.passages if p.right <= left and (len(p.runs[0].text) > 1 or p.top > lines[0].bottom)
+    ]
     beside = labels + [passage for passage in band.passages if passage.left >= right]
 
     def on_a_line(cell: Box) -> bool:

@@ -12,12 +12,18 @@ ITEM = re.compile(rf"(?:{_BULLET}|{_COUNTER}) ?[^\W\d]")
 # A form's field: a short label and a colon.
 FIELD = re.compile(r"[^:：,，。]{1,24}[:：]")
 SENTENCE_END = re.compile(r"[.!?:。！？：…][\"'”’)）」』]?$")
+CURRENCY = re.compile("[$€£¥￥₹]")
+CAPTION = re.compile(r"(?i:table|tab\.|tabelle|tableau|tabla|exhibit|表|图表) ?[\dIVX]")
 _DIGITS = re.compile(r"[\d.,:/%$€£¥+()-]+")
 
 
 def breadth(text: str) -> int:
     """The length in Latin letters, of which a Chinese, Japanese or Korean character takes two."""
     return len(text) if text.isascii() else 2 * len(text) - len(_WIDE.sub("", text))
+
+
+def is_wide(text: str) -> bool:
+    return bool(_WIDE.fullmatch(text))
 
 
 def is_figure(text: str) -> bool:
@@ -35,5 +41,5 @@ def unwrapped(lines: list[str]) -> str:
     """The lines of one cell as one, with no space where Chinese or Japanese was wrapped."""
     parts = lines[:1]
     for line in lines[1:]:
-        parts.append(line if _WIDE.fullmatch(parts[-1][-1:] + line[:1]) else " " + line)
+        parts.append(line if is_wide(parts[-1][-1:] + line[:1]) else " " + line)
     return "".join(parts)

@@ -1,0 +1,200 @@
+from random import Random
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from support.drawing import bounds
+from support.tables import STYLES, Design, cells_right, draw_table, table_pages
+from support.typesetting import Proof, phrase
+
+STOCK = [
+    ["Item", "Count", "Note", "Price"],
+    ["Copper wire", "12", "Sold by the metre", "1,204.50"],
+    ["Timber", "", "Dry", "-12.50"],
+    ["Paper", "7", "", "3.00"],
+    ["", "140", "Late", ""],
+    ["Window glass", "3", "Clear", "88.10"],
+]
+WRAPPED = [
+    ["Code", "Description", "Price"],
+    ["A-10", "Carried over the river before the winter market opened in the north", "4.50"],
+    ["B-22", "Small", "12.00"],
+    ["C-31", "Measured at the station every morning and evening", "7.25"],
+    ["D-47", "Kept in the kitchen garden under the window", "1.10"],
+]
+
+
+def page_with(rows, *settings, face="sans", **design):
+    proof = Proof(900, 480, 20, face)
+    draw_table(proof, 30, 30, Design(rows, *settings, **design))
+    return proof
+
+
+@pytest.mark.parametrize("align", ["left", "right", "centre"])
+@pytest.mark.parametrize("style", STYLES)
+def test_empty_cells_keep_their_places(style, align):
+    assert page_with(STOCK, style, [align] * 4).tables() == [STOCK]
+
+
+@pytest.mark.parametrize("centred", [False, True])
+@pytest.mark.parametrize("style", STYLES)
+def test_a_wrapped_cell_is_one_cell(style, centred):
+    assert page_with(WRAPPED, style, centred=centred).tables() == [WRAPPED]
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_wrapped_cell_is_known_by_its_words_when_the_spacing_is_even(first):
+    rows = [row[first:] for row in WRAPPED]
+    assert page_with(rows, padding=(1, 0)).tables() == [rows]
+
+
+@pytest.mark.parametrize("style", ["grid", "plain"])
+def test_chinese_is_unwrapped_without_a_space(style):
+    rows = [
+        ["名称", "说明", "数量"],
+        ["产品", "今天天气很好城市的夜晚很安静山上的花都开了", "3"],
+        ["服务", "无", "15"],
+    ]
+    rows += [["技术", "研究", "8"]]
+    assert page_with(rows, style, face="cjk", wrap=10).tables() == [rows]
+
+
+@pytest.mark.parametrize("heading", ["Sales", "Sales in the north"])
+@pytest.mark.parametrize("style", ["grid", "rows", "header", "columns"])
+def test_a_spanning_heading_is_in_the_first_of_its_columns(style, heading):
+    rows = [["", heading, "", "Costs", ""], ["Town", "Summer", "Winter", "Summer", "Winter"]]
+    rows += [[town, "120", "85", "64.5", "7"] for town in ("Bridge", "Harbour", "Market")]
+    assert page_with(rows, style, ["left", *["right"] * 4], {1: 2, 3: 2}).tables() == [rows]
+
+
+def test_a_cell_that_spans_rows_is_in_the_first_of_them():
+    rows = [["Area", "Town", "Count"], ["", "Bridge", "1"], ["", "Harbour", "2"], ["South", "Market", "3"]]
+    proof = page_with(rows, "grid")
+    proof.draw.rectangle((32, 100, 122, 120), "white")
+    rows[1][0] = proof.put(48, 97, "North")
+    assert proof.tables() == [rows]
+
+
+@pytest.mark.parametrize("degrees", [1, -2.5, 10, 90, 180])
+@pytest.mark.parametrize("style", ["grid", "header", "plain"])
+def test_a_skewed_or_turned_table_has_its_cells_over_their_text(style, degrees):
+    proof = page_with(STOCK, style)
+    proof.turn(degrees)
+    (table,) = proof.arranged(tables=True, rotation=degrees // 90 * 90 * (degrees > 45)).tables
+    filled = [cell for row in table.rows for cell in row if cell.text]
+    assert [[cell.text for cell in row] for row in table.rows] == STOCK
+    for cell, line in zip(filled, proof.lines, strict=True):
+        centre = np.mean(line.quad, axis=0).tolist()
+        assert cv2.pointPolygonTest(np.int32(cell.quad), centre, False) > 0
+
+
+def test_a_grid_photographed_from_one_side_keeps_its_cells():
+    proof = page_with(STOCK, "grid")
+    corners = np.float32([[0, 0], [900, 0], [900, 480], [0, 480]])
+    view = cv2.getPerspectiveTransform(corners, np.float32([[25, 0], [880, 30], [900, 450], [0, 480]]))
+    pixels = cv2.warpPerspective(np.asarray(proof.image), view, (900, 480), borderValue=(255, 255, 255))
+    proof.move(
+        Image.fromarray(pixels), lambda *at: cv2.perspectiveTransform(np.float32([[at]]), view)[0, 0].tolist()
+    )
+    assert proof.tables() == [STOCK]
+
+
+def test_a_ruled_table_keeps_its_empty_rows_and_columns_and_is_outlined_by_its_rules():
+    rows = [["Name", "", "Signed"], ["Anne", "", ""], ["", "", ""], ["Ben", "", "yes"]]
+    proof = Proof(600, 300, 20)
+    corner = draw_table(proof, 30, 30, Design(rows, "grid"))
+    assert proof.tables() == [rows]
+    assert bounds(proof.arranged(tables=True).tables[0].quad) == pytest.approx((30, 30, *corner), abs=2)
+
+
+@pytest.mark.parametrize("style", ["grid", "plain"])
+@pytest.mark.parametrize("order", ["reading", "position"])
+def test_cells_that_the_detector_joined_are_parted(style, order):
+    proof = page_with(STOCK, style, padding=(0.6, 0.3))
+    proof.join_rows()
+    assert proof.tables(order=order) == [STOCK]
+
+
+def test_a_heading_flush_left_belongs_to_figures_flush_right_and_so_does_a_currency_sign():
+    proof = Proof(700, 220, 20)
+    proof.put(30, 20, "Item")
+    proof.put(250, 20, "Qty")
+    proof.put(640, 20, "Sum", align="right")
+    for row, name in enumerate(("Wire", "Timber", "Paper"), 1):
+        for x, text, align in (
+            (30, name, "left"),
+            (400, "7", "right"),
+            (500, "$", "left"),
+            (640, "4.50", "right"),
+        ):
+            proof.put(x, 20 + 34 * row, text, align=align)
+    assert proof.tables() == [
+        [["Item", "Qty", "Sum"], *([n, "7", "$ 4.50"] for n in ("Wire", "Timber", "Paper"))]
+    ]
+
+
+def test_a_blank_line_or_a_subheading_does_not_end_a_table():
+    rows = [
+        *STOCK[:3],
+        ["Other goods", "", "", ""],
+        *STOCK[3:],
+        ["", "", "", ""],
+        ["Total", "162", "", "1,283.10"],
+    ]
+    assert page_with(rows, padding=(1, 0.1)).tables() == [[row for row in rows if any(row)]]
+
+
+@pytest.mark.parametrize("style", ["grid", "header", "plain"])
+def test_tables_among_prose_come_in_reading_order_without_their_captions(style):
+    random, proof = Random(0), Proof(1500, 900, 20)
+    for x, rows in ((30, STOCK), (780, WRAPPED)):
+        proof.paragraph(random, x, 20, 680, 8 - x // 200)
+        proof.put(x, 270 - x // 10, "Table 1. Goods")
+        _, y = draw_table(proof, x, 310 - x // 10, Design(rows, style))
+        proof.paragraph(random, x, y + 30, 680, 6)
+    assert proof.tables() == [STOCK, WRAPPED]
+
+
+@pytest.mark.parametrize("boxed", [False, True])
+@pytest.mark.parametrize("count", [2, 12])
+def test_columns_of_prose_are_not_a_table(count, boxed):
+    random, proof = Random(0), Proof(1000, 480, 18)
+    proof.put(40, 25, "The harbour", 26)
+    for x in (40, 360, 680):
+        proof.paragraph(random, x, 80, 280, count + 8 * boxed * (count == 2))
+        if boxed:
+            proof.draw.rectangle((x - 20, 70, x + 300, 440), outline="black")
+    if boxed:
+        proof.draw.rectangle((20, 15, 980, 70), outline="black")
+    assert proof.tables() == []
+
+
+@pytest.mark.parametrize("marker", ["•", "{}."])
+def test_a_list_is_not_a_table(marker):
+    random, proof = Random(0), Proof(600, 300, 20)
+    for row in range(6):
+        proof.put(30, 20 + 34 * row, marker.format(row + 1))
+        proof.put(130, 20 + 34 * row, phrase(random, 3))
+    assert proof.tables() == []
+
+
+def test_a_chart_with_grid_lines_is_not_a_table():
+    proof = Proof(700, 400, 16)
+    for step in range(6):
+        proof.draw.line((80, 30 + 60 * step, 630, 30 + 60 * step), "grey")
+        proof.draw.line((80 + 110 * step, 30, 80 + 110 * step, 330), "grey")
+        proof.put(70, 20 + 60 * step, str(50 - 10 * step), align="right")
+        proof.put(80 + 110 * step, 345, str(2000 + step), align="centre")
+    assert proof.tables() == []
+
+
+def test_nearly_every_cell_of_varied_tables_is_right():
+    right = total = 0
+    for proof, designs in table_pages(seed=1, count=12):
+        found = proof.tables()
+        assert len(found) == len(designs)
+        right += sum(cells_right(design.rows, found) for design in designs)
+        total += sum(len(row) for design in designs for row in design.rows)
+    assert right >= 0.99 * total

@@ -1,0 +1,65 @@
+"""The columns that rows of cells fall into, whether they are set flush left, flush right or centred."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from ..boxes import Box
+from ..pieces import Piece
+from ..wording import CURRENCY
+
+
+class Columns:
+    def __init__(self, rows: Sequence[Sequence[Piece]]) -> None:
+        self.lefts: list[float] = []
+        self.rights: list[float] = []
+        # The fullest rows go first, since they have no cell that spans.
+        for row in sorted(rows, key=len, reverse=True):
+            for cell in row:
+                first, stop = self.under(cell)
+                if stop - first <= 1:
+                    self._cover(first, stop, cell.left, cell.right)
+        while (index := self._halves(rows)) is not None:
+            self._cover(index, index + 2, self.lefts[index], self.rights[index + 1])
+
+    def __len__(self) -> int:
+        return len(self.lefts)
+
+    def under(self, cell: Box) -> tuple[int, int]:
+        """The first column that a cell lies over, and the one after the last."""
+        return bisect_left(self.rights, cell.left), bisect_right(self.lefts, cell.right)
+
+    def spanned_by(self, cell: Box) -> bool:
+        first, stop = self.under(cell)
+        return stop - first > 1
+
+    def _cover(self, first: int, stop: int, left: float, right: float) -> None:
+        self.lefts[first:stop] = [min([left, *self.lefts[first:stop]])]
+        self.rights[first:stop] = [max([right, *self.rights[first:stop]])]
+
+    def _halves(self, rows: Sequence[Sequence[Piece]]) -> int | None:
+        """The first of two neighbours that are one column, if any are.
+
+        They are one if cells bridge them more often than stand in both, if no row has both (as when a
+        heading is flush left over figures flush right), or if the first holds only signs of currency.
+        """
+        both: Counter[int] = Counter()
+        bridged: Counter[int] = Counter()
+        filled: Counter[int] = Counter()
+        signs: Counter[int] = Counter()
+        for row in rows:
+            places = [self.under(cell) for cell in row]
+            for cell, (first, stop) in zip(row, places, strict=True):
+                filled[first] += stop - first == 1
+                signs[first] += bool(CURRENCY.fullmatch(cell.text))
+                if len(row) > 1:
+                    bridged.update(range(first, stop - 1))
+            both.update(a[1] - 1 for a, b in pairwise(places) if a[1] == b[0])
+        choices = []
+        for index in range(len(self) - 1):
+            gap = self.lefts[index + 1] - self.rights[index]
+            apart = not both[index] and (min(filled[index], filled[index + 1]) <= 2 or gap < rows[0][0].em)
+            if apart or bridged[index] > both[index] or 0 < filled[index] == signs[index]:
+                choices.append((gap, index))
+        return min(choices)[1] if choices else None

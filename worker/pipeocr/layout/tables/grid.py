@@ -1,0 +1,77 @@
+"""The rows, columns and spanning cells that a set of touching strokes draws."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..frame import Values
+from .lattice import Lattice, Place
+
+
+class Grid:
+    def __init__(self, across: Values, down: Values, size: float) -> None:
+        pivot = np.array([across[:, :2].mean(), down[:, :2].mean()])
+        lean = np.column_stack([_lean(down, pivot[0]), _lean(across, pivot[1])])
+        self.lattice = lattice = Lattice(np.empty(0), np.empty(0), pivot=pivot, lean=lean)
+        across, down = _straightened(across, lattice, 0), _straightened(down, lattice, 1)
+        self._across, self._down, self._size = across, down, size
+        xs, ys = _places(down, across, size), _places(across, down, size)
+        lattice.xs, lattice.ys = (
+            _in_use(xs, _walls(down, xs, ys, size)),
+            _in_use(ys, _walls(across, ys, xs, size)),
+        )
+
+    def spans(self, cuts: Sequence[float] = ()) -> dict[Place, Place]:
+        """A cell is covered by its neighbour if no wall parts them. Each of the cuts counts as a rule."""
+        xs, ys = self.lattice.xs, self.lattice.ys
+        upright, level = _walls(self._down, xs, ys, self._size), _walls(self._across, ys, xs, self._size)
+        level[np.isin(ys, cuts)] = True
+        spans: dict[Place, Place] = {}
+        for row, column in np.argwhere(~upright[:-1].T | ~level[:-1]).tolist():
+            if column and not upright[column, row]:
+                spans[row, column] = spans.get((row, column - 1), (row, column - 1))
+            elif row and not level[row, column]:
+                spans[row, column] = spans.get((row - 1, column), (row - 1, column))
+        return spans
+
+
+def _lean(strokes: Values, pivot: float) -> Values:
+    """The slope of the strokes as a + b * place, in which the long ones count most."""
+    weights = (strokes[:, 1] - strokes[:, 0]) ** 2
+    terms = np.column_stack([np.ones(len(strokes)), strokes[:, 2] - pivot])
+    terms[:, 1] *= np.count_nonzero(weights > weights.max() / 4) > 2
+    return np.asarray(np.linalg.lstsq(terms * weights[:, None], strokes[:, 3] * weights)[0], np.float64)
+
+
+def _straightened(strokes: Values, lattice: Lattice, along: int) -> Values:
+    middles = np.column_stack([strokes[:, :2].mean(axis=1), strokes[:, 2]])[:, :: 1 - 2 * along]
+    moved = strokes[:, :3] - lattice.drift(middles)[:, [along, along, 1 - along]]
+    return np.asarray(moved[np.argsort(moved[:, 2], kind="stable")])
+
+
+def _places(strokes: Values, crossing: Values, size: float) -> Values:
+    """Where the rules lie. A double rule is one, and an open side lies where the crossing rules end."""
+    firsts = np.flatnonzero(np.diff(strokes[:, 2], prepend=-np.inf) > 0.6 * size)
+    lengths = strokes[:, 1] - strokes[:, 0]
+    places = np.add.reduceat(strokes[:, 2] * lengths, firsts) / np.add.reduceat(lengths, firsts)
+    start, stop = crossing[:, 0].min(), crossing[:, 1].max()
+    return np.array(
+        [*[start][: int(start < places[0] - size)], *places, *[stop][: int(stop > places[-1] + size)]]
+    )
+
+
+def _walls(strokes: Values, places: Values, marks: Values, size: float) -> NDArray[np.bool_]:
+    """For each place, whether strokes cover each stretch from one mark to the next."""
+    covered = np.zeros((len(places), len(marks) - 1))
+    nearest = np.searchsorted((places[1:] + places[:-1]) / 2, strokes[:, 2])
+    near = np.abs(places[nearest] - strokes[:, 2]) < 0.6 * size
+    np.add.at(covered, nearest[near], np.diff(marks.clip(strokes[near, :1], strokes[near, 1:2])))
+    return np.asarray(covered > 0.75 * np.diff(marks))
+
+
+def _in_use(places: Values, walls: NDArray[np.bool_]) -> Values:
+    """Strokes that wall no cell are underlines, handwriting or pictures."""
+    used = np.asarray(walls.any(axis=1))
+    used[[0, -1]] = True
+    return places[used]

@@ -1,0 +1,108 @@
+"""Tells a new row of a table from the next line of a wrapped cell, where no rule does."""
+
+from collections import Counter
+from itertools import pairwise
+
+from ..boxes import extent, middle_value
+from ..wording import breadth, is_figure, is_wide
+from .lattice import Entry
+
+Row = list[Entry]
+
+
+def divide(bands: list[list[Row]], widths: list[float]) -> list[float]:
+    """The heights at which to cut bands of text lines, each of which lies between two rules."""
+    total = sum(map(len, bands))
+    cuts = []
+    for index, band in enumerate(bands):
+        if len(band) > 1 and _holds_several(band, index, len(bands), total):
+            for first in _first_lines(band, widths):
+                cuts.append((extent(band[first - 1])[3] + extent(band[first])[1]) / 2)
+    return cuts
+
+
+def _holds_several(band: list[Row], index: int, bands: int, lines: int) -> bool:
+    """A table that rules off every row has many bands, and no column with one figure under another."""
+    if bands == 1 or (bands <= 3 and index and 2 * len(band) >= lines):
+        return True
+    if index == 0 and len(band) <= 3 and len(band) * 2 < lines:
+        return any(_spans(a, b) for a, b in pairwise(band))
+    first = min(entry.place[1] for row in band for entry in row)
+    figures = Counter(column for row in band if row[0].place[1] == first for column in _figures(row))
+    repeats = sorted([0, 0, *figures.values()])
+    return repeats[-1] >= 3 or repeats[-2] >= 2 or (repeats[-1] == 2 and bands <= 3)
+
+
+def _spans(upper: Row, lower: Row) -> bool:
+    """Whether a heading spans those on the next line, or is set out of line with the one under it."""
+    if any(entry.span > 1 for entry in lower):
+        return False
+    under = {entry.place[1]: entry for entry in lower} if len(upper) < len(lower) else {}
+    for a in upper:
+        b = under.get(a.place[1], a)
+        if (
+            a.span > 1
+            or min(abs(a.left - b.left), abs(a.right - b.right), abs(a.centre - b.centre)) > 0.4 * a.size
+        ):
+            return True
+    return False
+
+
+def _figures(row: Row) -> set[int]:
+    return {entry.place[1] for entry in row if is_figure(entry.text)}
+
+
+def _first_lines(lines: list[Row], widths: list[float]) -> list[int]:
+    middles = [middle_value(entry.middle for entry in line) for line in lines]
+    pitches = [b - a for a, b in pairwise(middles)]
+    between_rows = _row_pitch(lines, pitches)
+    columns = len({entry.place[1] for line in lines for entry in line})
+    firsts: list[int] = []
+    record = {entry.place[1]: entry for entry in lines[0]}
+    figures = _figures(lines[0])
+    for index, (line, pitch) in enumerate(zip(lines[1:], pitches, strict=True), 1):
+        partial = min(len(line), len(lines[index - 1])) < columns
+        if figures & _figures(line) or (index == 1 and _spans(lines[0], line)):
+            continues = False
+        elif pitch < 0.85 * between_rows:
+            continues = partial or not firsts or pitch < 0.7 * between_rows
+        else:
+            continues = partial and pitch < 2 * line[0].size and _is_wrapped(record, line, widths)
+        if not continues:
+            firsts.append(index)
+            record, figures = {}, set()
+        record.update({entry.place[1]: entry for entry in line})
+        figures |= _figures(line)
+    return firsts
+
+
+def _row_pitch(lines: list[Row], pitches: list[float]) -> float:
+    """The usual step between rows: the longest one between two cells of a column that does not wrap."""
+    where: dict[int, list[int]] = {}
+    figures: Counter[int] = Counter()
+    for index, line in enumerate(lines):
+        figures.update(_figures(line))
+        for column in {entry.place[1] for entry in line}:
+            where.setdefault(column, []).append(index)
+    columns = [column for column, found in where.items() if len(found) > 1]
+    if not columns:
+        return 0
+    key = min(columns, key=lambda column: (-figures[column] * (figures[column] > 1), len(where[column])))
+    steps = sorted(max(pitches[a:b]) for a, b in pairwise(where[key]))
+    return steps[(len(steps) - 1) // 2]
+
+
+def _is_wrapped(record: dict[int, Entry], line: Row, widths: list[float]) -> bool:
+    """Whether, at an even pitch, every cell of this line that is under another reads on from it."""
+    pairs = [(record[entry.place[1]], entry) for entry in line if entry.place[1] in record]
+    unlabelled = line[0].place[1] > 0 and not _figures(line)
+    for upper, lower in pairs:
+        word = lower.text[0] if is_wide(lower.text[0]) else lower.text.split(" ")[0]
+        needed = upper.width + lower.width * (breadth(word) + 1) / breadth(lower.text)
+        full = needed > 0.85 * widths[upper.place[1]] and breadth(upper.text) >= 8
+        lower_case = not (lower.text[0].isupper() or lower.text[0].isdigit())
+        alone = len(line) == 1 and len(record) > 1
+        reads_on = unlabelled or (lower_case and (alone or len(record) == 1 or upper.text[0].isupper()))
+        if is_figure(upper.text) or not (reads_on and (full or (unlabelled and lower.text[0].islower()))):
+            return False
+    return bool(pairs)

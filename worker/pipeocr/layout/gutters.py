@@ -121,16 +121,18 @@ def _channels(bands: list[Band], narrowest: float) -> Iterator[Gutter]:
 
 def _is_inset(bands: list[Band], index: int, left: float, right: float, narrowest: float) -> bool:
     """Whether what blocks a channel is a quotation or a caption, round which both columns flow on."""
-    band = bands[index]
-    strip = bisect_right(band.lefts, left)
-    if not (0 < index < len(bands) - 1 and 1 < strip < len(band.strips) and band.rights[strip - 1] > right):
+    if not (0 < index < len(bands) - 1 and bands[index].deepest > 2):
         return False
-    upper, lower = bands[index - 1], bands[index + 1]
-    flanks = band.strips[strip - 2][0], band.strips[strip][0]
+    upper, band, lower = bands[index - 1 : index + 2]
+    blocking = [passage for passage in band.passages if passage.left < right and passage.right > left]
+    if not blocking or any(b - a < narrowest for a, b in (n.opening(left, right) for n in (upper, lower))):
+        return False
+    start, top, stop, bottom = extent(blocking)
+    flanks = [p for p in band.passages if p.prose > 1 and p.top < bottom and p.bottom > top]
     return (
-        all(flank.prose > 1 for flank in flanks)
+        any(flank.right < start for flank in flanks)
+        and any(flank.left > stop for flank in flanks)
         and max(band.top - upper.bottom, lower.top - band.bottom) < 1.5 * flanks[0].size
-        and all(b - a >= narrowest for a, b in (upper.opening(left, right), lower.opening(left, right)))
     )
 
 

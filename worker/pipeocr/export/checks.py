@@ -56,5 +56,6 @@ def _quads(result: Result) -> Iterator[Quad]:
             yield from (word.quad for word in line.words)
     for table in result.tables or ():
         yield table.quad
+        yield from (cell.quad for row in table.rows for cell in row)
     for warning in result.warnings:
         yield from warning.quads

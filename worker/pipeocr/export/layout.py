@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from heapq import heappop, heappush
 from statistics import median
 
 from pipeocr_protocol import Result
@@ -68,13 +69,18 @@ def _align(pieces: Sequence[Piece], row_count: int, height: float) -> None:
 
     pitch = max(1, median(piece.box.width / max(1, piece.width) for piece in pieces))
     free = [0] * row_count
+    # Where the pieces placed so far end, on the page and on the grid: they must not overhang a later column.
+    ends: list[tuple[float, int]] = []
     x, column = min(left for left, _ in lefts), 0.0
     for (edge, flush_right), members in sorted(stops.items()):
         needed = max(free[piece.row] + flush_right * piece.width for piece in members)
+        while ends and ends[0][0] < edge - height:
+            needed = max(needed, heappop(ends)[1])
         x, column = edge, min(MAX_COLUMN, max(needed, column + (edge - x) / pitch))
         for piece in members:
             piece.column = round(column) - flush_right * piece.width
             free[piece.row] = piece.column + piece.width + GUTTER
+            heappush(ends, (piece.box.right, free[piece.row]))
 
 
 def _shared_edges(edges: Sequence[float], tolerance: float) -> list[tuple[float, int]]:

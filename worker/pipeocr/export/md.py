@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from pipeocr_protocol import Line, Result, Table
 
 from .characters import has_right_to_left, one_line
-from .shapes import Box, bounds, contains, frame_of, words_of
+from .shapes import Box, bounds, contains, frame_of, rows_of, words_of
 from .writer import Writer
 
 # Marks that act anywhere. Those inside a word (a_b), before a price ($5) or alone (&) do not.
@@ -53,13 +53,7 @@ def _table(table: Table) -> str:
 def _paragraph(lines: Sequence[Line]) -> str:
     """Rows that merely wrapped may flow again. The others end in a hard break, which is two spaces."""
     frame = frame_of(lines)
-    rows: list[list[tuple[Line, Box]]] = []
-    for line in lines:
-        box = frame.box(line.quad)
-        if rows and abs(box.centre[1] - rows[-1][-1][1].centre[1]) < box.height / 2:
-            rows[-1].append((line, box))
-        elif line.text.strip():
-            rows.append([(line, box)])
+    rows = rows_of(lines)
     if not rows:
         return ""
     left = min(box.left for row in rows for _, box in row)

@@ -82,6 +82,21 @@ def frame_of(lines: Sequence[Line]) -> Frame:
     return Frame.at(origin + turns[bisect_left(totals, totals[-1] / 2)][0])
 
 
+def rows_of(lines: Sequence[Line]) -> list[list[tuple[Line, Box]]]:
+    """A block's lines with their boxes in its frame, gathered where one follows beside another."""
+    frame = frame_of(lines)
+    rows: list[list[tuple[Line, Box]]] = []
+    level = math.inf
+    for line in lines:
+        if line.text.strip():
+            box = frame.box(line.quad)
+            if abs(box.centre[1] - level) >= box.height / 2:
+                rows.append([])
+            rows[-1].append((line, box))
+            level = box.centre[1]
+    return rows
+
+
 def contains(quad: Quad, point: tuple[float, float]) -> bool:
     x, y = point
     edges = zip(quad, (*quad[1:], quad[0]), strict=True)

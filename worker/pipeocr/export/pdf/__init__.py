@@ -1,0 +1,29 @@
+"""A searchable PDF: the pages as they look, with each word invisibly over its image."""
+
+from collections.abc import Iterable
+from importlib.util import find_spec
+from pathlib import Path
+
+from pipeocr import imaging
+from pipeocr.guard import Guard
+from pipeocr.imaging.pdf import missing_extra
+from pipeocr_protocol import Image, Result
+
+from ..checks import Output
+
+
+def write(
+    output: Output, results: Iterable[Result], source: bytes | Path, image: Image, guard: Guard
+) -> None:
+    if find_spec("pikepdf") is None:
+        raise missing_extra()
+    with imaging.opened(source, guard) as file:
+        format = None if image.pixels else imaging.identify(file, image, guard)
+        if format == "pdf":
+            from .document import add_text
+
+            add_text(output, results, file, guard)
+        else:
+            from .scans import bind
+
+            bind(output, results, source, image, guard)

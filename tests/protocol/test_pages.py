@@ -1,0 +1,49 @@
+"""The pages on the protocol and the engine say what the code does."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from typing import get_args
+
+import msgspec
+import pytest
+from support.wire import ROOT
+
+from pipeocr_protocol import DEFAULT_LIMITS, ErrorCode, ExportFormat, Image, Options, Reply, Result, Stage
+
+PROTOCOL = (ROOT / "docs/protocol.md").read_text(encoding="utf-8")
+ENGINE = (ROOT / "docs/engine.md").read_text(encoding="utf-8")
+
+
+def examples(language, page):
+    return re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
+
+
+@pytest.mark.parametrize("code", examples("python", PROTOCOL + ENGINE), ids=lambda code: code.split("\n")[0])
+def test_a_python_example_reads_the_receipt(models, code):
+    assert b"Harbour Lane Bakery" in subprocess.check_output([sys.executable, "-X", "utf8", "-c", code], cwd=ROOT)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="the example is for a POSIX shell")
+def test_the_shell_example_reads_the_receipt(models):
+    (script,) = examples("sh", PROTOCOL)
+    path = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    reply = json.loads(subprocess.check_output(["sh", "-c", script], cwd=ROOT, env=os.environ | path))
+    assert reply["result"]["text"].startswith("Harbour Lane Bakery")
+
+
+def test_the_json_examples_are_replies():
+    replies = [msgspec.json.decode(text, type=Reply[Result]) for text in examples("json", PROTOCOL)]
+    assert [reply.ok for reply in replies] == [True, False]
+
+
+def test_every_name_and_default_is_on_the_page():
+    names = [*get_args(ErrorCode), *get_args(Stage), *get_args(ExportFormat)]
+    for name in [*names, *Options.__struct_fields__, *Image.__struct_fields__, *Result.__struct_fields__]:
+        assert re.search(rf'[`."]{name}\b', PROTOCOL), name
+    for name, default in msgspec.structs.asdict(DEFAULT_LIMITS).items():
+        if name != "formats":
+            assert re.search(rf"\| `{name}` \|.*\| {default:,} \|", PROTOCOL), name

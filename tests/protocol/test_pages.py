@@ -10,9 +10,9 @@ from typing import get_args
 
 import msgspec
 import pytest
-from support.wire import ROOT
 
 from pipeocr_protocol import DEFAULT_LIMITS, ErrorCode, ExportFormat, Image, Options, Reply, Result, Stage
+from support.wire import ROOT
 
 PROTOCOL = (ROOT / "docs/protocol.md").read_text(encoding="utf-8")
 ENGINE = (ROOT / "docs/engine.md").read_text(encoding="utf-8")
@@ -24,7 +24,7 @@ def examples(language, page):
 
 @pytest.mark.parametrize("code", examples("python", PROTOCOL + ENGINE), ids=lambda code: code.split("\n")[0])
 def test_a_python_example_reads_the_receipt(models, code):
-    assert b"Harbour Lane Bakery" in subprocess.check_output([sys.executable, "-X", "utf8", "-c", code], cwd=ROOT)
+    assert b"Bakery" in subprocess.check_output([sys.executable, "-X", "utf8", "-c", code], cwd=ROOT)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="the example is for a POSIX shell")

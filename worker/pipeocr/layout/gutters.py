@@ -112,28 +112,28 @@ def _channels(bands: list[Band], narrowest: float) -> Iterator[Gutter]:
                     if stop - start >= narrowest:
                         left, right = start, stop
                         followed.add((index, bisect_right(bands[index].lefts, left)))
-                    elif not _is_inset(bands, index, left, right, narrowest):
+                    elif not _is_inset(bands, index, left, right):
                         break
                     index += step
                 ends.append(index)
             yield Gutter(ends[1] + 1, ends[0], left, right)
 
 
-def _is_inset(bands: list[Band], index: int, left: float, right: float, narrowest: float) -> bool:
+def _is_inset(bands: list[Band], index: int, left: float, right: float) -> bool:
     """Whether what blocks a channel is a quotation or a caption, round which both columns flow on."""
-    if not (0 < index < len(bands) - 1 and bands[index].deepest > 2):
-        return False
-    upper, band, lower = bands[index - 1 : index + 2]
+    band = bands[index]
     blocking = [passage for passage in band.passages if passage.left < right and passage.right > left]
-    if not blocking or any(b - a < narrowest for a, b in (n.opening(left, right) for n in (upper, lower))):
+    if band.deepest < 3 or not 0 < len(blocking) <= len(band.passages) - 2:
         return False
     start, top, stop, bottom = extent(blocking)
-    flanks = [p for p in band.passages if p.prose > 1 and p.top < bottom and p.bottom > top]
-    return (
-        any(flank.right < start for flank in flanks)
-        and any(flank.left > stop for flank in flanks)
-        and max(band.top - upper.bottom, lower.top - band.bottom) < 1.5 * flanks[0].size
-    )
+    # Where there is prose: above, beside or below; and clear to the left, over either half, or to the right.
+    around = {
+        ((p.bottom > top) + (p.top > bottom), (p.right > start) + (p.left > left) + (p.left > stop))
+        for other in bands[max(index - 1, 0) : index + 2]
+        for p in other.passages
+        if p.prose > 1 and max(p.top - band.bottom, band.top - p.bottom) < 1.5 * p.size
+    }
+    return around >= {(0, 1), (0, 2), (1, 0), (1, 3), (2, 1), (2, 2)}
 
 
 def _stories(channel: Gutter, bands: list[Band], body: float, frame: Frame) -> Iterator[Gutter]:

@@ -22,7 +22,9 @@ def ruled_gaps(frame: Frame, gaps: Values) -> NDArray[np.bool_]:
     points[..., 0] = left[gap] + np.arange(len(gap)) - starts[gap]
     points[..., 1] = middle[gap] + np.linspace(-0.75, 0.75, 7)[:, None] * size[gap]
     shades = frame.shades(points)
-    paper = np.add.reduceat(shades[3], starts, dtype=np.int64) / counts
+    lightest, darkest = np.maximum.reduceat(shades[3], starts), np.minimum.reduceat(shades[3], starts)
+    mean = np.add.reduceat(shades.sum(axis=0), starts) / (7 * counts)
+    paper = np.where(2 * mean >= lightest + darkest, lightest, darkest)
     ink = np.abs(shades - paper[gap]) > 1.5 * CONTRAST
     ink[:, 1:] |= ink[:, :-1]  # A hairline on a slanted page steps sideways.
     return np.logical_or.reduceat(ink.all(axis=0), starts)

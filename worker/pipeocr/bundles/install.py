@@ -66,8 +66,7 @@ def _gather(
     from . import sources
 
     if offline and source is None:
-        name = layout.manifest.name
-        message = f"{name} is not installed, and downloads are off; run `pipeocr models fetch {name}`"
+        message = f"{layout.manifest.name} is not installed, and downloads are off{layout.advice}"
         raise OcrError.of("model_not_found", "load", message)
     _prepare(wanted[0].path.parent)
     return sources.gather(layout, wanted, source, _say)

@@ -55,7 +55,7 @@ def _publishers(layout: Layout, say: Say) -> list[Callable[[list[File]], Found]]
     places = {"hub": partial(_from_hub, say), "wheel": partial(_from_wheel, layout, say)}
     chosen = os.environ.get("PIPEOCR_MODEL_SOURCE", "").strip().lower()
     if chosen and chosen not in places:
-        raise OcrError.of("invalid_request", "load", "PIPEOCR_MODEL_SOURCE must be hub or wheel")
+        raise OcrError.of("unavailable", "load", "PIPEOCR_MODEL_SOURCE must be hub or wheel")
     return [place for name, place in places.items() if chosen in ("", name)]
 
 

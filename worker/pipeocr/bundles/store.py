@@ -32,11 +32,15 @@ class File:
     pin: Pin
     path: Path
     bundle: str
-    in_place: bool = False
+    # How to put the file right, for errors. Empty for a user's own file, which nothing can fetch.
+    advice: str = ""
+
+    @property
+    def in_place(self) -> bool:
+        return isinstance(self.pin, Original) and self.pin.path is not None
 
     def snapshot(self) -> Snapshot:
-        subject = f"the {self.role} of {self.bundle}"
-        advice = "" if self.in_place else f"; run `pipeocr models fetch {self.bundle}`"
+        subject, advice = f"the {self.role} of {self.bundle}", self.advice
         data = read_regular(self.path, self.pin.size + 1, subject, advice)
         if matches(data, self.pin):
             return Snapshot(data, self.pin.sha256)
@@ -54,6 +58,8 @@ class Layout:
         self.manifest_path = manifest.locate(bundle)
         self.manifest = spec = manifest.read(self.manifest_path)
         self._models = models
+        built_in = self.manifest_path.parent == manifest.BUILT_IN
+        self.advice = f"; run `pipeocr models fetch {spec.name if built_in else 'MANIFEST'}`"
         self.detector = self._original("detector", spec.detector, ".onnx")
         self.recogniser = self._original("recogniser", spec.recogniser, ".onnx")
         self.dictionary = self._original("dictionary", spec.dictionary, ".txt") if spec.dictionary else None
@@ -79,14 +85,15 @@ class Layout:
 
     def _original(self, role: str, pin: Original, suffix: str) -> File:
         if pin.path:
-            return File(role, pin, self.manifest_path.parent / pin.path, self.manifest.name, in_place=True)
+            return File(role, pin, self.manifest_path.parent / pin.path, self.manifest.name)
         path = model_folder(self._models) / f"{role}-{pin.sha256[:16]}{suffix}"
-        return File(role, pin, path, self.manifest.name)
+        return File(role, pin, path, self.manifest.name, self.advice)
 
     def _derived(self, original: File, pin: Pin) -> File:
         # With the original's digest in the name, a manifest that swaps a model cannot run the old one's int8.
         name = f"{original.role}-{original.pin.sha256[:16]}-int8-{pin.sha256[:16]}.onnx"
-        return File(f"int8 {original.role}", pin, model_folder(self._models) / name, self.manifest.name)
+        path = model_folder(self._models) / name
+        return File(f"int8 {original.role}", pin, path, self.manifest.name, self.advice)
 
 
 def model_folder(models: Location | None = None) -> Path:

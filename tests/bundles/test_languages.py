@@ -1,9 +1,9 @@
 import pytest
-from support.bundling import failing, toy_manifest
 
 from pipeocr import bundles
 from pipeocr.bundles import languages, manifest
 from pipeocr_protocol import Options
+from support.bundling import failing, toy_manifest
 
 
 @pytest.mark.parametrize(

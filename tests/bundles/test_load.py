@@ -4,19 +4,21 @@ import subprocess
 import sys
 
 import pytest
-from support.bundling import TOY, copy_of, failing, folder_of, pin_of, toy_manifest
-from support.drawing import page_of
 
 from pipeocr import Engine, bundles
 from pipeocr.bundles import dictionary, install
 from pipeocr.bundles.store import Layout
+from support.bundling import TOY, copy_of, failing, folder_of, pin_of, toy_manifest
+from support.drawing import page_of
 
 
 def test_the_default_bundle_is_int8_and_keeps_its_originals(models):
     quick, original = bundles.load(), bundles.load(precision="fp32")
     assert (quick.name, quick.precision, original.precision) == ("ppocrv6-small", "int8", "fp32")
     assert original.recogniser.sha256 == "6f327246b50388f3c176ae304bd95767ea6dc0c9ae92153ef8cbe210b3c14884"
-    assert hashlib.sha256(quick.detector.data).hexdigest() == quick.detector.sha256 != original.detector.sha256
+    assert (
+        hashlib.sha256(quick.detector.data).hexdigest() == quick.detector.sha256 != original.detector.sha256
+    )
     assert len(quick.characters) == 18_708
     assert "\u3000" in quick.characters
     assert quick.characters == dictionary.from_model(original.recogniser.data)
@@ -105,6 +107,9 @@ def test_the_folder_is_the_argument_then_the_variable_then_the_cache(tmp_path, m
 
 
 def test_loading_imports_nothing_heavy_and_nothing_that_reaches_the_network(models):
-    program = "import sys, pipeocr.bundles.install as i, pipeocr.bundles as b; i.ensure(b.load().name); print(*sys.modules)"
+    program = (
+        "from pipeocr.bundles import install, load; install.ensure(load().name);"
+        "import sys; print(*sys.modules)"
+    )
     imported = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert not {"onnx", "numpy", "yaml", "tqdm", "socket", "ssl", "http.client"} & set(imported)

@@ -4,11 +4,11 @@ import re
 
 import msgspec
 import pytest
-from support.bundling import TOY, failing, pin_of, toy_manifest
 
 from pipeocr import bundles
 from pipeocr.bundles import manifest
 from pipeocr_protocol import OcrError
+from support.bundling import TOY, failing, pin_of, toy_manifest
 
 # A manifest as the first release wrote it. Every later release must open it: never edit it.
 VERSION_1 = """{
@@ -32,7 +32,9 @@ def test_a_built_in_manifest_is_valid_and_names_its_publisher(name):
     spec = manifest.read(manifest.locate(name))
     assert (spec.name, spec.licence) == (name, "Apache-2.0")
     dictionary = spec.dictionary and (spec.dictionary.inside or spec.dictionary)
-    pinned_revision = r"https://(huggingface\.co/PaddlePaddle|www\.modelscope\.cn/models/RapidAI)/[\w-]+/resolve/"
+    pinned_revision = (
+        r"https://(huggingface\.co/PaddlePaddle|www\.modelscope\.cn/models/RapidAI)/[\w-]+/resolve/"
+    )
     for file in filter(None, (spec.detector, spec.recogniser, dictionary)):
         assert re.match(pinned_revision + r"([0-9a-f]{40}|v3\.9\.2)/", file.url)
     assert spec.profile.recognition.right_to_left == (name == "ppocrv5-arabic")
@@ -119,7 +121,9 @@ def test_a_mutated_manifest_loads_or_gives_a_coded_error(tmp_path):
         data = bytearray(json.dumps(fields).encode())
         if rng.random() < 0.3:
             at = rng.randrange(len(data))
-            data[at : at + rng.randrange(3)] = rng.choice([rng.randbytes(2), b"", b"[" * 5000, b'{"a":' * 5000])
+            data[at : at + rng.randrange(3)] = rng.choice(
+                [rng.randbytes(2), b"", b"[" * 5000, b'{"a":' * 5000]
+            )
         path.write_bytes(data)
         try:
             outcomes.add(bundles.load(path, tmp_path).precision)

@@ -1,11 +1,11 @@
 import msgspec
 import onnx
-from support.bundling import pin_of, variant_of, with_mobile_recogniser
-from support.drawing import page_of
 
 from pipeocr import Engine
 from pipeocr.bundles import dictionary, manifest
 from pipeocr.bundles.store import Layout
+from support.bundling import pin_of, variant_of, with_mobile_recogniser
+from support.drawing import page_of
 
 LINES = ["Platform 9, 14:35", "欢迎光临"]
 

@@ -3,12 +3,12 @@ import shutil
 import onnx
 import onnx.parser
 import pytest
-from support.bundling import failing
-from support.drawing import page_of
 
 from pipeocr import Engine, bundles
 from pipeocr.bundles.pin import pin
 from pipeocr.bundles.store import Layout
+from support.bundling import failing
+from support.drawing import page_of
 
 DETECTOR = """(float[N, 3, H, W] x) => (float[N, 1, H, W] y) {
     mean = ReduceMean <axes = [1]> (x)
@@ -49,7 +49,9 @@ def test_a_pinned_bundle_reads_and_can_be_moved(more_models, tmp_path):
         Engine(moved / "My plates.json")
 
 
-@pytest.mark.parametrize("entries", [b"a", b"\xef\xbb\xbfa\r\n", b"a\n \n", b"PostProcess:\n character_dict:\n - a"])
+@pytest.mark.parametrize(
+    "entries", [b"a", b"\xef\xbb\xbfa\r\n", b"a\n \n", b"PostProcess:\n character_dict:\n - a"]
+)
 def test_a_dictionary_is_taken_as_people_save_it(tmp_path, entries):
     assert pin_toys(tmp_path, entries=entries).characters == ("a",)
 

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 from PIL import Image
-from support.bundling import failing, speckled, with_mobile_recogniser
-from support.drawing import Sheet, bounds, encoded, page_of
 
 from pipeocr import Engine, bundles
 from pipeocr.inference.session import Session
 from pipeocr_protocol import Word
+from support.bundling import failing, speckled, with_mobile_recogniser
+from support.drawing import Sheet, bounds, encoded, page_of
 
 
 @pytest.fixture(scope="module")

@@ -7,13 +7,13 @@ import msgspec
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
-from support.bundling import copy_of, failing, pin_of, speckled, variant_of
-from support.drawing import Sheet, bounds, encoded, page_of
 
 import pipeocr_host
 from pipeocr import bundles
 from pipeocr.bundles import dictionary
 from pipeocr_host import Limits, Worker, WorkerConfig
+from support.bundling import copy_of, failing, pin_of, speckled, variant_of
+from support.drawing import Sheet, bounds, encoded, page_of
 
 BUNDLE = "ppocrv5-mobile"
 LINES = ["本地文字识别测试", "Hello World 2048"]

@@ -1,10 +1,9 @@
 import shutil
 
-from support.bundling import copy_of, models_command
-
 from pipeocr import bundles
 from pipeocr.bundles.store import Layout
 from pipeocr.cli import main
+from support.bundling import copy_of, models_command
 
 
 def run(capsys, *arguments):

@@ -21,6 +21,8 @@ def parsed(json: bytes | bytearray | msgspec.Raw, kind: type[T]) -> T:
         return msgspec.json.decode(json, type=kind)
     except msgspec.DecodeError as error:
         message = re.sub(r"(?s)^Invalid enum value .* - at ", "Not one of the choices - at ", str(error))
+        if message == "Input data was truncated":
+            message = "the JSON is truncated; unless it is framed, a request must be all on one line"
         raise refusal(message[:_LONGEST_MESSAGE]) from None
     except UnicodeError:
         raise refusal("the request is not valid UTF-8") from None

@@ -15,3 +15,7 @@ class Page:
     index: int = 0
     count: int = 1
     dpi: tuple[float, float] | None = None
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.pixels.shape[1], self.pixels.shape[0]

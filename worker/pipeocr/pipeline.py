@@ -1,141 +1,124 @@
 """The stages in order: detect, recognise, arrange."""
 
-from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
-import cv2
-import msgspec
 import numpy as np
 
-from pipeocr_protocol import Character, Diagnostics, Line, ModelInfo, Options, Result, Word
+from pipeocr_protocol import Diagnostics, Options, Result, Rotation, Tile
 
+from .assembly import DEFAULT_MIN_CONFIDENCE, lines_of, sort_out, warnings_of, without_measured_words
 from .bundles import Bundle
-from .geometry import rectangle, sides, to_quads
+from .detection import detect
+from .geometry import to_quads
 from .guard import Guard
-from .inference.session import Session
+from .inference.loading import load_models
 from .layout import arrange
 from .page import Page
+from .recognition import Allowlist, Reading, Transcriber, alphabet_of, quarter_turns, recognise
+from .region import Region
+from .threads import Threads
+from .view import View, select
+
+_ROTATIONS: tuple[Rotation, ...] = (0, 90, 180, 270)
 
 
 class Pipeline:
     def __init__(self, bundle: Bundle, *, threads: int, provider: str = "cpu") -> None:
         self._profile = bundle.profile
-        self._characters = ("", *bundle.characters, " ")
-        self._detector = Session(bundle.detector.data, "detect", threads=threads, provider=provider)
-        self._recogniser = Session(bundle.recogniser.data, "recognise", provider=provider)
-        self._pool = ThreadPoolExecutor(threads)
-        self.detector_info, self.recogniser_info = (
-            ModelInfo(snapshot.sha256, bundle.precision, session.requested_provider, session.provider)
-            for snapshot, session in (
-                (bundle.detector, self._detector),
-                (bundle.recogniser, self._recogniser),
-            )
-        )
-
-    def warm(self) -> None:
-        self._detector.run(np.zeros((1, 3, 32, 32), np.float32))
-        self._recogniser.run(np.zeros((1, 3, 48, 48), np.float32))
-
-    def close(self) -> None:
-        self._pool.shutdown()
+        self._alphabet = alphabet_of(bundle.characters)
+        self.models = load_models(bundle, threads, provider)
+        self.detector_info, self.recogniser_info = self.models.detector_info, self.models.recogniser_info
+        self._threads = Threads(threads)
 
     def read(self, page: Page, options: Options, guard: Guard) -> Result:
-        pixels = page.pixels if page.pixels.ndim == 3 else cv2.cvtColor(page.pixels, cv2.COLOR_GRAY2BGR)
-        height, width = pixels.shape[:2]
-        detection = self._profile.detection
-        regions = []
+        transcriber = Transcriber(self.models.recogniser, self._profile.recognition, self._alphabet, guard)
+        tiles: list[Tile] = []
+        turns = options.rotate // 90 if isinstance(options.rotate, int) else 0
         with guard.stage("detect"):
-            scale = min(1.0, detection.max_side / max(width, height))
-            size = [max(32, round(side * scale / 32) * 32) for side in (width, height)]
-            small = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
-            tensor = ((small / 255 - detection.mean) / detection.deviation).astype(np.float32)
-            heat = self._detector.run(tensor.transpose(2, 0, 1)[None].copy())[0][0, 0]
-            mask = (heat > detection.threshold).astype(np.uint8)
-            for contour in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
-                centre, (w, h), angle = cv2.minAreaRect(contour)
-                if min(w, h) < 3 or heat[contour[:, 0, 1], contour[:, 0, 0]].size == 0:
-                    continue
-                grow = 2 * w * h * detection.unclip / (2 * (w + h))
-                box = cv2.boxPoints((centre, (w + grow, h + grow), angle)).astype(np.float64)
-                box = np.roll(box, -int(np.argmin(box.sum(axis=1))), axis=0)
-                regions.append(box * (width / size[0], height / size[1]))
-            guard.limits.check("max_regions", len(regions), "detect", "the image has {} regions of text")
-
-        def recognise(box: np.ndarray) -> Line:  # type: ignore[type-arg]
-            guard.checkpoint("recognise")
-            w, h = (max(1, int(side)) for side in sides(box))
-            back = cv2.getPerspectiveTransform(
-                rectangle(0, 0, w, h).astype(np.float32), box.astype(np.float32)
-            )
-            crop = cv2.warpPerspective(
-                pixels, back, (w, h), None, cv2.WARP_INVERSE_MAP | 1, cv2.BORDER_REPLICATE
-            )
-            crop = cv2.resize(crop, (max(48, round(w * 48 / h)), 48))
-            steps = self._recogniser.run(
-                (crop.astype(np.float32) / 127.5 - 1).transpose(2, 0, 1)[None].copy()
-            )[0][0]
-            best = steps.argmax(axis=1)
-            at = np.flatnonzero((best != 0) & (best != np.r_[0, best[:-1]]))
-            text = "".join(self._characters[index] for index in best[at])
-            scores = steps[at, best[at]]
-            confidence = round(float(scores.mean()), 4) if len(at) else 0.0
-            quad = to_quads(box, width, height)[0]
-
-            def span(first: int, last: int) -> np.ndarray:  # type: ignore[type-arg]
-                flat = rectangle((at[first] - 0.7) * w / len(best), 0, (at[last] + 1.7) * w / len(best), h)
-                return cv2.perspectiveTransform(flat[None], back)
-
-            words, start = [], 0
-            for part in text.split(" "):
-                if part:
-                    characters = tuple(
-                        Character(text[i], float(scores[i]), to_quads(span(i, i), width, height)[0])
-                        for i in range(start, start + len(part) if options.characters else start)
-                    )
-                    where = to_quads(span(start, start + len(part) - 1), width, height)[0]
-                    words.append(Word(part, confidence, where, characters or None))
-                start += len(part) + 1
-            return Line(text.strip(), confidence, quad, tuple(words))
-
+            views = select(page.pixels, options.regions, options.exclude, guard)
+            regions = self._detect(page, views, turns, tiles, guard)
+        if options.rotate == "auto":
+            with guard.stage("recognise"):
+                turns = quarter_turns(regions, transcriber, self._threads)
+            if turns:  # the detector does better on upright text
+                with guard.stage("detect"):
+                    regions = self._detect(page, views, turns, tiles, guard)
         with guard.stage("recognise"):
-            floor = 0.5 if options.min_confidence is None else options.min_confidence
-            lines = [
-                line for line in self._pool.map(recognise, regions) if line.text and line.confidence >= floor
-            ]
+            if options.allowlist:
+                transcriber = replace(transcriber, allowlist=Allowlist(options.allowlist, self._alphabet))
+            readings = recognise(regions, transcriber, self._threads)
         with guard.stage("arrange"):
-            units = sum(len(line.text.encode("utf-16-le")) // 2 for line in lines)
-            guard.limits.check("max_text_units", units, "arrange", "the text has {} UTF-16 code units")
-            arranged = arrange(
-                lines,
-                page.pixels,
-                order=options.order or "reading",
-                rotation=0,
-                tables=bool(options.tables),
-                right_to_left=False,
+            return self._assemble(page, readings, _ROTATIONS[turns], tiles, options, guard)
+
+    def warm(self) -> None:
+        """Run each model once."""
+        height = self._profile.recognition.height
+        self.models.detector(np.zeros((32, 32), np.uint8))
+        self.models.recogniser(
+            [np.zeros((height, 48), np.uint8)], max(48, self._profile.recognition.min_width)
+        )
+
+    def close(self) -> None:
+        self._threads.close()
+
+    def _detect(
+        self, page: Page, views: list[View], turns: int, tiles: list[Tile], guard: Guard
+    ) -> list[Region]:
+        regions: list[Region] = []
+        for view in (view.turned(turns, guard) for view in views):
+            found, runs = detect(view, self.models.detector, self._profile.detection, guard)
+            regions += found
+            guard.limits.check("max_regions", len(regions), "detect", "the image has {} regions or more")
+            quads = to_quads(
+                view.to_page(np.reshape([corners for corners, _ in runs], (-1, 4, 2))), *page.size
             )
-        replace = msgspec.structs.replace
+            tiles += [Tile(quad, round(scale, 4)) for quad, (_, scale) in zip(quads, runs, strict=True)]
+        return regions
+
+    def _assemble(
+        self,
+        page: Page,
+        readings: list[Reading],
+        rotation: Rotation,
+        tiles: list[Tile],
+        options: Options,
+        guard: Guard,
+    ) -> Result:
+        floor = DEFAULT_MIN_CONFIDENCE if options.min_confidence is None else options.min_confidence
+        outcome = sort_out(readings, floor, restricted=bool(options.allowlist))
+        right_to_left = self._profile.recognition.right_to_left
+        lines = lines_of(
+            outcome.accepted, page.size, characters=bool(options.characters), right_to_left=right_to_left
+        )
+        arranged = arrange(
+            lines,
+            page.pixels,
+            order=options.order or "reading",
+            rotation=rotation,
+            tables=bool(options.tables),
+            right_to_left=right_to_left,
+        )
+        units = len(arranged.text.encode("utf-16-le")) // 2
+        guard.limits.check("max_text_units", units, "arrange", "the text has {} UTF-16 code units")
         blocks = arranged.blocks
         if options.words in ("line", "none"):
-            whole = options.words == "line"
             blocks = tuple(
-                replace(
-                    b,
-                    lines=tuple(
-                        replace(n, words=(Word(n.text, n.confidence, n.quad),) * whole) for n in b.lines
-                    ),
-                )
-                for b in blocks
+                without_measured_words(block, whole_line=options.words == "line") for block in blocks
             )
-        diagnostics = Diagnostics(guard.timings_ms, (), ()) if options.diagnostics else None
+        diagnostics = None
+        if options.diagnostics:
+            rejected = lines_of(outcome.rejected, page.size, characters=False, right_to_left=right_to_left)
+            diagnostics = Diagnostics(guard.timings_ms, tuple(rejected), tuple(tiles))
+        warnings = warnings_of(outcome, page.size)
         return Result(
             page.index,
             page.count,
-            width,
-            height,
+            *page.size,
             page.dpi,
-            0,
+            rotation,
             arranged.text,
             blocks,
-            (),
+            warnings,
             arranged.tables,
             diagnostics,
         )

@@ -1,0 +1,148 @@
+"""Turns readings into the protocol's lines and words, and says what was found but is not among them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, islice
+
+import msgspec
+import numpy as np
+
+from pipeocr_protocol import Block, Character, Line, PageWarning, Quad, Word
+
+from .geometry import Corners, parts_of, to_quads, turned
+from .recognition import Reading, logical_order
+
+DEFAULT_MIN_CONFIDENCE = 0.5
+# Around a word's ink, in heights of its line.
+PAD_X, PAD_Y = 0.06, 0.08
+
+_WARNINGS = {
+    "unreadable_text": "found but not read; the script may need another bundle",
+    "partly_read": "read with characters missing; the script may need another bundle",
+    "low_confidence": "left out by min_confidence",
+}
+
+
+@dataclass(frozen=True)
+class Sorted:
+    accepted: list[Reading]
+    rejected: list[Reading]
+    # For each warning's code, the readings that it is about.
+    warned: dict[str, list[Reading]]
+
+
+def sort_out(readings: Sequence[Reading], min_confidence: float, *, restricted: bool) -> Sorted:
+    """`restricted` says that an allowlist was in force, so that unread ink is what the caller asked for."""
+    outcome = Sorted([], [], {code: [] for code in _WARNINGS})
+    for reading in readings:
+        gaps = not restricted and reading.unread >= max(2, reading.count / 10)
+        # Of a script that it lacks, the model keeps only the commas.
+        empty = not reading.count or (gaps and not any(map(str.isalnum, reading.characters)))
+        accepted = not empty and reading.confidence >= min_confidence
+        (outcome.accepted if accepted else outcome.rejected).append(reading)
+        if accepted and gaps:
+            outcome.warned["partly_read"].append(reading)
+        elif not accepted and not empty and reading.confidence >= DEFAULT_MIN_CONFIDENCE:
+            outcome.warned["low_confidence"].append(reading)
+        elif not accepted and _is_clear_text(reading) and not (restricted and empty):
+            outcome.warned["unreadable_text"].append(reading)
+    return outcome
+
+
+def warnings_of(outcome: Sorted, size: tuple[int, int]) -> tuple[PageWarning, ...]:
+    return tuple(
+        PageWarning(
+            code,
+            f"{len(readings)} {'line was' if len(readings) == 1 else 'lines were'} {_WARNINGS[code]}",
+            tuple(_quads([_on_page(reading, reading.corners[None]) for reading in readings], size)),
+            len(readings),
+        )
+        for code, readings in outcome.warned.items()
+        if readings
+    )
+
+
+def lines_of(
+    readings: Sequence[Reading], size: tuple[int, int], *, characters: bool, right_to_left: bool
+) -> list[Line]:
+    if right_to_left:
+        readings = [_as_typed(reading) for reading in readings]
+    spans = [_word_spans(reading) for reading in readings]
+    shapes = [_shapes(reading, words, characters) for reading, words in zip(readings, spans, strict=True)]
+    quads = iter(_quads(shapes, size))
+    lines = []
+    for reading, words in zip(readings, spans, strict=True):
+        scores = reading.scores.tolist()
+        quad, *word_quads = islice(quads, 1 + len(words))
+        letters = [
+            Character(text, round(score, 4), next(quads))
+            for text, score in (zip(reading.characters, scores, strict=True) if characters else ())
+        ]
+        made = tuple(
+            Word(
+                "".join(reading.characters[a:b]),
+                round(sum(scores[a:b]) / (b - a), 4),
+                where,
+                tuple(letters[a:b]) or None,
+            )
+            for (a, b), where in zip(words, word_quads, strict=True)
+        )
+        lines.append(Line(reading.text, round(reading.confidence, 4), quad, made, reading.vertical))
+    return lines
+
+
+def without_measured_words(block: Block, *, whole_line: bool) -> Block:
+    """The block with no words, or with each line as its own one word."""
+
+    def word(line: Line) -> Word:
+        letters = tuple(letter for word in line.words for letter in word.characters or ())
+        return Word(line.text, line.confidence, line.quad, letters or None)
+
+    lines = (msgspec.structs.replace(line, words=(word(line),) if whole_line else ()) for line in block.lines)
+    return Block(block.quad, tuple(lines))
+
+
+def _is_clear_text(reading: Reading) -> bool:
+    """The detector was sure, and it is longer than a logo or a speck."""
+    region = reading.region
+    return region.score >= 0.7 and region.length >= 1.4 * region.thickness
+
+
+def _as_typed(reading: Reading) -> Reading:
+    order = logical_order(reading.characters)
+    indexes = [index for index, _ in order]
+    characters = [character for _, character in order]
+    return replace(
+        reading, characters=characters, scores=reading.scores[indexes], bounds=reading.bounds[indexes]
+    )
+
+
+def _word_spans(reading: Reading) -> list[tuple[int, int]]:
+    spans, start = [], 0
+    for space, run in groupby(reading.characters, str.isspace):
+        end = start + len(list(run))
+        if not space:
+            spans.append((start, end))
+        start = end
+    return spans
+
+
+def _shapes(reading: Reading, words: list[tuple[int, int]], characters: bool) -> Corners:
+    """The corners of the line, then of each word, then, if wanted, of each character."""
+    corners = reading.corners
+    pad_x = PAD_X * math.dist(corners[0], corners[3]) / math.dist(corners[0], corners[1])
+    each = reading.bounds.tolist()
+    bounds = [(0.0, 0.0, 1.0, 1.0)]
+    for start, end in words:
+        lefts, tops, rights, bottoms = zip(*each[start:end], strict=True)
+        bounds.append((min(lefts) - pad_x, min(tops) - PAD_Y, max(rights) + pad_x, max(bottoms) + PAD_Y))
+    return _on_page(reading, parts_of(corners, np.array(bounds + each * characters).clip(0, 1)))
+
+
+def _on_page(reading: Reading, shapes: Corners) -> Corners:
+    return reading.region.view.to_page(turned(shapes, 1) if reading.vertical else shapes)
+
+
+def _quads(shapes: list[Corners], size: tuple[int, int]) -> list[Quad]:
+    return to_quads(np.concatenate(shapes), *size) if shapes else []

@@ -1,0 +1,22 @@
+"""Finds where the lines of text are."""
+
+from pipeocr.geometry import Corners
+from pipeocr.guard import Guard
+from pipeocr.inference.models import Detector
+from pipeocr.profile import DetectionProfile
+from pipeocr.region import Region
+from pipeocr.view import View
+
+from .adaptive import detect_adaptively
+from .single import detect_once
+from .tiles import Scanner
+
+
+def detect(
+    view: View, model: Detector, profile: DetectionProfile, guard: Guard
+) -> tuple[list[Region], list[tuple[Corners, float]]]:
+    """The regions, and for each run of the model the part of the view that it saw and its scale."""
+    if profile.scaling != "adaptive":
+        return detect_once(view, model, profile, guard)
+    scanner = Scanner(view, model, profile, guard)
+    return detect_adaptively(scanner), scanner.tiles

@@ -1,0 +1,71 @@
+"""DB post-processing: from the detector's probabilities to rectangles."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeocr.geometry import Box, Corners
+from pipeocr.guard import Guard
+from pipeocr.inference.models import Detector, Heat
+from pipeocr.page import Raster
+from pipeocr.profile import DetectionProfile
+from pipeocr_protocol import OcrError
+
+# Short sides, in the detector's pixels, before and after expansion.
+_MIN_CORE = 3
+_MIN_SIDE = 5
+# A vectorised sigmoid can overshoot 0 and 1 by a rounding error.
+_SLACK = 1e-6
+
+
+def heat_of(pixels: Raster, model: Detector, guard: Guard) -> Heat:
+    """One run of the model, within the budget, and checked."""
+    guard.checkpoint("detect")
+    guard.afford(pixels.shape[0] * pixels.shape[1] * model.bytes_per_pixel, "detect")
+    heat = model(pixels)
+    if heat.dtype != np.uint8 and not (heat.min() >= -_SLACK and heat.max() <= 1 + _SLACK):  # NaN fails too
+        raise OcrError.of("postprocess_failed", "detect", "the detector's output is not a probability")
+    return heat
+
+
+def rectangles(heat: Heat, profile: DetectionProfile, guard: Guard) -> Iterator[tuple[Corners, float]]:
+    """Each line's expanded rectangle and its score."""
+    certain = 255 if heat.dtype == np.uint8 else 1
+    threshold = int(profile.threshold * 255) if certain == 255 else profile.threshold
+    mask: NDArray[Any] = (heat > threshold).view(np.uint8)
+    if profile.dilate:
+        mask = cv2.dilate(mask, np.ones((2, 2), np.uint8))
+    contours = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+    if profile.max_contours and len(contours) > profile.max_contours:
+        subject = "the detector found {} contours"
+        raise OcrError.over_limit("detect", "max_contours", profile.max_contours, len(contours), subject)
+    for contour in reversed(contours):  # OpenCV lists them from the bottom up
+        guard.checkpoint("detect")
+        centre, (width, height), angle = cv2.minAreaRect(contour)
+        if min(width, height) < _MIN_CORE:
+            continue
+        score = _mean_inside(heat, cv2.boxPoints((centre, (width, height), angle))) / certain
+        growth = (
+            width * height * profile.unclip / (width + height)
+        )  # area * unclip / perimeter, on both sides
+        if score >= profile.min_score and min(width, height) + growth >= _MIN_SIDE:
+            yield _from_top_left(cv2.boxPoints((centre, (width + growth, height + growth), angle))), score
+
+
+def _mean_inside(heat: Heat, points: NDArray[Any]) -> float:
+    left, top, right, bottom = Box.around(points)
+    box = Box(left, top, right + 1, bottom + 1).within(heat.shape[1], heat.shape[0])
+    inside = np.zeros((box.height, box.width), np.uint8)
+    cv2.fillPoly(inside, [(points - (box.left, box.top)).astype(np.int32)], (1,))
+    return float(cv2.mean(box.of(heat), inside)[0])
+
+
+def _from_top_left(points: NDArray[Any]) -> Corners:
+    """Clockwise, so that the first edge is the one that points most nearly to the right."""
+    corners = points.tolist()
+    edges = [complex(*corners[(at + 1) % 4]) - complex(*corners[at]) for at in range(4)]
+    first = max(range(4), key=lambda at: edges[at].real / abs(edges[at]))
+    return np.array(corners[first:] + corners[:first])

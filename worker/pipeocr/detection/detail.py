@@ -1,0 +1,52 @@
+"""Tells, with no model, which parts of a view have anything on them and which look like small print."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeocr.geometry import Box
+from pipeocr.resample import grey
+from pipeocr.view import View
+
+CELL = 16
+# Rows are taken in bands that fit the processor's cache.
+_BAND = 16 * CELL
+
+
+@dataclass(frozen=True)
+class Detail:
+    """For each cell, the mean difference between pixels two apart."""
+
+    across: NDArray[np.uint8]
+    down: NDArray[np.uint8]
+
+    @classmethod
+    def of(cls, view: View) -> "Detail":
+        width, height = view.size
+        rows, columns = math.ceil(height / CELL), math.ceil(width / CELL)
+        across, down = np.empty((2, rows, columns), np.uint8)
+        for top in range(0, height, _BAND):
+            band: NDArray[Any] = grey(view.pixels[top : top + _BAND + 2])
+            count = math.ceil(min(_BAND, height - top) / CELL)
+            below, beside = count * CELL + 2 - len(band), columns * CELL + 2 - width
+            band = cv2.copyMakeBorder(band, 0, below, 0, beside, cv2.BORDER_REPLICATE)
+            for cells, shifted in ((across, band[:-2, 2:]), (down, band[2:, :-2])):
+                differences = cv2.absdiff(band[:-2, :-2], shifted)
+                for _ in range(4):
+                    differences = cv2.resize(differences, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+                cells[top // CELL :][:count] = differences
+        return cls(across, down)
+
+    def marked(self) -> Box | None:
+        """The box around every cell that is not flat."""
+        left, top, width, height = cv2.boundingRect(self.across | self.down)
+        return Box(left * CELL, top * CELL, (left + width) * CELL, (top + height) * CELL) if width else None
+
+    def like_print(self) -> NDArray[np.bool_]:
+        """Cells with many edges both ways: letters have them, and rules, frames and shading do not."""
+        both = np.minimum(self.across, self.down)
+        return np.asarray(both >= np.clip(int(both.max()) // 4, 1, 14))

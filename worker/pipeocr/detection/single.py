@@ -1,0 +1,43 @@
+"""Detection in one pass at a capped size, as PaddleOCR and RapidOCR do it."""
+
+import cv2
+import numpy as np
+
+from pipeocr.geometry import Corners, rectangle, to_quads
+from pipeocr.guard import Guard
+from pipeocr.inference.models import Detector
+from pipeocr.page import Raster
+from pipeocr.profile import DetectionProfile
+from pipeocr.region import Region
+from pipeocr.view import View
+
+from .db import heat_of, rectangles
+from .tiles import STRIDE
+
+
+def detect_once(
+    view: View, model: Detector, profile: DetectionProfile, guard: Guard
+) -> tuple[list[Region], list[tuple[Corners, float]]]:
+    resized, scales = fit(view.pixels, profile)
+    found = list(rectangles(heat_of(resized, model, guard), profile, guard))
+    last = int(profile.clip_to_last_pixel)
+    width, height = (max(1, side - last) for side in view.size)
+    quads = to_quads(np.array([corners for corners, _ in found]).reshape(-1, 4, 2) / scales, width, height)
+    regions = [
+        Region(view, np.array(quad, np.float64), score) for quad, (_, score) in zip(quads, found, strict=True)
+    ]
+    return regions, [(rectangle(0, 0, *view.size), max(scales))]
+
+
+def fit(pixels: Raster, profile: DetectionProfile) -> tuple[Raster, tuple[float, float]]:
+    """The image at the detector's size, and by how much its width and its height were scaled."""
+    height, width = pixels.shape[:2]
+    paddlex = profile.scaling == "paddlex"
+    if paddlex and height + width < 2 * STRIDE:
+        missing = [(0, max(0, STRIDE - height)), (0, max(0, STRIDE - width)), (0, 0)]
+        pixels = np.pad(pixels, missing[: pixels.ndim])
+        height, width = pixels.shape[:2]
+    ratio = min(1.0, profile.max_side / max(width, height))
+    sides = [int(side * ratio) if paddlex else side * ratio for side in (width, height)]
+    across, down = (max(STRIDE, round(side / STRIDE) * STRIDE) for side in sides)  # ties go to even
+    return np.asarray(cv2.resize(pixels, (across, down)), np.uint8), (across / width, down / height)

@@ -1,0 +1,93 @@
+"""From crops to transcripts: runs the model within the request's limits, in pieces where a line is long."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeocr.guard import Guard
+from pipeocr.inference.models import STEP, Recogniser
+from pipeocr.page import Raster
+from pipeocr.profile import RecognitionProfile
+from pipeocr_protocol import OcrError
+
+from .allowlist import Allowlist
+from .ctc import BLANK, Transcript, collapse, likeliest
+
+# Neighbouring pieces share this many steps: a few characters of context on each side of the join.
+_SHARED = 32
+# The logits, the probabilities and the layers before them.
+_BYTES_PER_CLASS_AND_STEP = 12
+
+
+@dataclass(frozen=True)
+class Transcriber:
+    model: Recogniser
+    profile: RecognitionProfile
+    alphabet: Sequence[str]
+    guard: Guard
+    allowlist: Allowlist | None = None
+
+    def natural_width(self, length: float, thickness: float) -> float:
+        """The width of a line at the model's height, which a limit bounds."""
+        width = length * self.profile.height / thickness
+        self.guard.limits.check(
+            "max_line_width", int(width), "recognise", "a line is {} pixels wide when scaled"
+        )
+        return width
+
+    def together(self, crops: Sequence[Raster], width: int) -> list[Transcript]:
+        return [collapse(*output, self.alphabet) for output in self._run(crops, width)]
+
+    def alone(self, crop: Raster) -> Transcript:
+        width, longest = crop.shape[1], self.profile.piece_width
+        if longest is None or width <= longest:
+            return self.together([crop], max(width, self.profile.min_width))[0]
+        return self._in_pieces(crop, max(longest // STEP, 4 * _SHARED))
+
+    def _in_pieces(self, crop: Raster, longest: int) -> Transcript:
+        """Each piece stops between two blank steps well inside it, and the next takes over from there."""
+        steps, start, parts = crop.shape[1] // STEP, 0, []
+        while True:
+            left = max(0, start - _SHARED // 2)
+            piece = crop[:, left * STEP : (left + longest) * STEP]
+            probabilities, best = self._run([piece], max(piece.shape[1], self.profile.min_width))[0]
+            last = left + longest >= steps
+            begin = start - left
+            end = len(best) if last else _quietest_step(probabilities[:, BLANK], len(best) - _SHARED)
+            parts.append((left + begin, collapse(probabilities[begin:end], best[begin:end], self.alphabet)))
+            if last:
+                return _joined(parts)
+            start = left + end
+
+    def _run(self, crops: Sequence[Raster], width: int) -> list[tuple[NDArray[np.float32], NDArray[np.intp]]]:
+        self.guard.checkpoint("recognise")
+        size = len(crops) * width // STEP * len(self.alphabet) * _BYTES_PER_CLASS_AND_STEP
+        self.guard.afford(size, "recognise")
+        output = self.model(crops, width)
+        if output.ndim != 3 or len(output) != len(crops):
+            raise OcrError.of(
+                "postprocess_failed", "recognise", "the recogniser's output has the wrong shape"
+            )
+        decoded = [(probabilities, likeliest(probabilities, len(self.alphabet))) for probabilities in output]
+        if self.allowlist:
+            for probabilities, best in decoded:
+                self.allowlist.steer(probabilities, best)
+        return decoded
+
+
+def _quietest_step(blanks: NDArray[np.float32], latest: int) -> int:
+    """A cut with blanks on both sides, so that no character can fall to both pieces or to neither."""
+    window = blanks[latest - _SHARED : latest]
+    return latest - _SHARED + 1 + int(np.argmax(window[:-1] + window[1:]))
+
+
+def _joined(parts: list[tuple[int, Transcript]]) -> Transcript:
+    return Transcript(
+        [character for _, part in parts for character in part.characters],
+        np.concatenate([part.scores for _, part in parts]),
+        np.concatenate([part.centres + offset for offset, part in parts]),
+        np.concatenate([part.space_after for _, part in parts]),
+        np.concatenate([part.risks for _, part in parts]),
+    )

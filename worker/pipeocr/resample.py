@@ -1,0 +1,81 @@
+"""Cuts parts of a view to the sizes that the models take."""
+
+import math
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from .geometry import Box, Corners, parts_of
+from .page import Raster
+from .view import View
+
+# OpenCV warps nothing with a side of 32,768 pixels, so long lines are cut in sections.
+_MAX_SECTION = 8192
+# Ink is faint when it is within this many levels of the paper.
+_FAINT = 96
+# Any more, and the steps between neighbouring levels would look like edges.
+_MAX_GAIN = 40
+
+
+def upright_crop(view: View, box: Box, width: int, height: int) -> Raster:
+    """`box` at this size. Where it reaches past the view there is paper."""
+    inside = box.within(*view.size)
+    scales = np.array([width / box.width, height / box.height] * 2)
+    left, top, right, bottom = np.rint(np.subtract(inside, box[:2] * 2) * scales).astype(int).tolist()
+    if right <= left or bottom <= top:
+        return np.full((height, width, *view.pixels.shape[2:]), view.paper, np.uint8)
+    part = _resized(inside.of(view.pixels), right - left, bottom - top)
+    margins = (top, height - bottom, left, width - right)
+    return _raster(cv2.copyMakeBorder(part, *margins, cv2.BORDER_CONSTANT, value=view.paper))
+
+
+def strip(view: View, corners: Corners, width: int, height: int) -> Raster:
+    """A parallelogram of the view, straightened to this size."""
+    length, thickness = math.dist(corners[0], corners[1]), math.dist(corners[0], corners[3])
+    if max(length, width) > _MAX_SECTION and width > 1:
+        half = width // 2
+        first, second = parts_of(corners, np.array([[0, 0, half / width, 1], [half / width, 0, 1, 1]]))
+        return np.hstack([strip(view, first, half, height), strip(view, second, width - half, height)])
+    # Interpolation skips thin strokes when it shrinks by much, so take more samples and average them.
+    across, down = math.ceil(length / width / 1.4), math.ceil(thickness / height / 1.4)
+    box = Box.around(corners, 2).within(*view.size)
+    if not box.area:
+        return np.full((height, width, *view.pixels.shape[2:]), view.paper, np.uint8)
+    (x0, y0), (x1, y1), _, (x3, y3) = corners.tolist()
+    columns, rows = width * across, height * down
+    xx, yx, xy, yy = (x1 - x0) / columns, (y1 - y0) / columns, (x3 - x0) / rows, (y3 - y0) / rows
+    matrix = np.array(
+        [[xx, xy, x0 - box.left + (xx + xy - 1) / 2], [yx, yy, y0 - box.top + (yx + yy - 1) / 2]]
+    )
+    flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_CUBIC if thickness < height / 1.5 else cv2.INTER_LINEAR)
+    warped = cv2.warpAffine(box.of(view.pixels), matrix, (columns, rows), flags=flags, borderValue=view.paper)
+    if across * down > 1:
+        warped = cv2.resize(warped, (width, height), interpolation=cv2.INTER_AREA)
+    return _raster(warped)
+
+
+def stretched(pixels: Raster) -> Raster:
+    """Faint print at a contrast that the models can see. Anything else is left as it is."""
+    darkest, lightest = cv2.minMaxLoc(pixels.reshape(len(pixels), -1))[:2]
+    if not 0 < lightest - darkest < _FAINT:
+        return pixels
+    gain = min(_MAX_GAIN, 200 / (lightest - darkest))
+    return _raster(cv2.convertScaleAbs(pixels, alpha=gain, beta=128 - gain * (darkest + lightest) / 2))
+
+
+def grey(pixels: Raster) -> Raster:
+    return pixels if pixels.ndim == 2 else _raster(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY))
+
+
+def _resized(pixels: Raster, width: int, height: int) -> Raster:
+    # Halving is several times quicker than averaging by any other factor.
+    while pixels.shape[1] >= 2 * width and pixels.shape[0] >= 2 * height:
+        even = pixels[: pixels.shape[0] // 2 * 2, : pixels.shape[1] // 2 * 2]
+        pixels = _raster(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+    return _raster(cv2.resize(pixels, (width, height)))
+
+
+def _raster(pixels: NDArray[Any]) -> Raster:
+    return pixels

@@ -61,7 +61,9 @@ def the_suite_knows_every_top_level_field(trial: Trial) -> None:
 
 
 def requests_reach_the_worker(trial: Trial) -> None:
-    pool = trial.pool()
+    # A request can only lower a limit.
+    highest = {name: value for name, value in _sample("Limits", lowest=70_000).items() if name != "formats"}
+    pool = trial.pool(config={"limits": highest})
     for turn in _TURNS:
         image = {
             name: value for name, value in _sample("Image", turn).items() if name not in ("path", "pixels")

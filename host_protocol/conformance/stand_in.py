@@ -173,6 +173,13 @@ def grandchild(request: Json, escape: bool = False) -> None:
 
 
 @behaviour
+def run(request: Json, command: list[str]) -> None:
+    import subprocess
+
+    subprocess.run(command, stdin=subprocess.DEVNULL, stdout=2, check=True)
+
+
+@behaviour
 def real(request: Json, script: str) -> None:
     """Become the real worker, with the same arguments but for the model folder."""
     import runpy

@@ -6,7 +6,8 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Awaitable
+from collections.abc import AsyncGenerator, Awaitable
+from contextlib import aclosing
 from pathlib import Path
 from typing import IO, Any
 
@@ -112,11 +113,27 @@ async def perform(command: Json, source: Any) -> object:
             file = await pool.aexport(command["format"], results, source, **settings)
             return {"format": file.format, "media_type": file.media_type, "data": bytes(file)}
         case _:
-            return [result async for result in pool.apages(source, options, **settings)]
+            work = first(command.get("take"), pool.apages(source, options, **settings))
     return await work
 
 
+async def first(count: int | None, pages: AsyncGenerator[Result, None]) -> list[Result]:
+    results = []
+    async with aclosing(pages):
+        async for result in pages:
+            results.append(result)
+            if len(results) == count:
+                break
+    return results
+
+
 def described(error: BaseException) -> Json:
+    if isinstance(error, BaseExceptionGroup):
+        return {
+            "code": "unexpected",
+            "message": repr(error),
+            "errors": list(map(described, error.exceptions)),
+        }
     if isinstance(error, OcrError):
         return msgspec.structs.asdict(error.failure) | {"stderr": getattr(error, "stderr", None)}
     codes = {

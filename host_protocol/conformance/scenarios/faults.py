@@ -76,6 +76,22 @@ def a_read_only_temporary_folder_stops_only_spooling(trial: Trial) -> None:
     trial.reads_well(trial.pool(config=config))
 
 
+def a_failed_clean_up_is_reported(trial: Trial) -> None:
+    config = _mount(trial, "size=256k")
+    freeze = {"do": "run", "command": ["mount", "-o", "remount,bind,ro", config["temporary_parent"]]}
+    trial.read(trial.one_shot(config), trial.image(freeze, {"do": "reply"})).error("io_error", "unavailable")
+
+
+def a_failed_call_and_a_failed_clean_up_are_both_reported(trial: Trial) -> None:
+    config = _mount(trial, "size=256k")
+    freeze = {"do": "run", "command": ["mount", "-o", "remount,bind,ro", config["temporary_parent"]]}
+    error = trial.read(trial.one_shot(config), trial.image(freeze, {"do": "exit", "code": 3})).error(
+        "unexpected"
+    )
+    work, clean_up = (inner["code"] for inner in error["errors"])
+    assert work == "worker_crashed" and clean_up in ("io_error", "unavailable"), error
+
+
 def _cannot_spool(trial: Trial, config: Json, *also: str) -> None:
     where, codes = trial.one_shot(config), ("unavailable", "io_error", *also)
     for kind in ("bytes", "stream"):

@@ -1,12 +1,13 @@
 """What a host takes from its caller, and what it hands to the worker."""
 
 import base64
+import json
 import sys
 import zlib
 from pathlib import Path
 
 from ..driver import ROOT, Json
-from ..trial import SLACK_S, Trial, contains, text_of
+from ..trial import RESULTS, SLACK_S, Trial, contains, text_of
 
 
 def _both(trial: Trial, config: Json | None = None) -> tuple[Json, Json]:
@@ -115,6 +116,28 @@ def pages_come_in_order_from_one_copy(trial: Trial) -> None:
         (n, text_of(source)) for n in range(5)
     ]
     assert len({event["request"]["image"]["path"] for event in trial.requests()}) == 1
+
+
+def leaving_the_pages_early_removes_the_copy(trial: Trial) -> None:
+    pool = trial.pool(workers=2)
+    assert len(trial.send("pages", **pool, source=trial.image(), take=2).result()) == 2
+    assert not any(path.is_file() for path in trial.litter())
+    trial.reads_well(pool)
+
+
+def the_default_limits_are_the_protocols(trial: Trial) -> None:
+    pool = trial.pool()
+    line = {"text": "", "confidence": 1, "quad": [[0, 0], [1, 0], [1, 1], [0, 1]], "words": []}
+    for extra, outcome in ((0, "success"), (1, "protocol_violation")):
+        for change in (
+            {"width": 65_535 + extra},
+            {"width": 12_000, "height": 10_000 + extra},
+            {"text": "x" * (1_000_000 + extra)},
+            {"blocks": [{"quad": line["quad"], "lines": [line] * (20_000 + extra)}]},
+        ):
+            reply = json.dumps({"id": "$ID", "ok": True, "result": RESULTS["read"] | {"page": 0} | change})
+            trial.read(pool, trial.image({"do": "reply", "json_text": reply})).error(outcome)
+    assert 100_000 < trial.requests()[0]["request"]["limits"]["timeout_ms"] <= 120_000
 
 
 def a_failed_page_ends_the_pages(trial: Trial) -> None:

@@ -32,7 +32,10 @@ def gather(layout: Layout, wanted: list[File], source: Path | None, say: Say) ->
     """Each wanted file with its verified bytes, from the first place that has it."""
     left = list(wanted)
     failures = []
+    yield from _from_recogniser(layout, left)
     for place in [partial(_from_disk, source)] if source else _publishers(layout, say):
+        if not left:
+            break
         try:
             for file, data in place(left):
                 left.remove(file)
@@ -40,8 +43,8 @@ def gather(layout: Layout, wanted: list[File], source: Path | None, say: Say) ->
                 yield from _from_recogniser(layout, left)
         except download.Failed as failure:
             failures.append(str(failure))
-        if not left:
-            return
+    if not left:
+        return
     missing = " or ".join(f"the {file.role} ({file.pin.size:,} bytes)" for file in left)
     why = "; ".join(failures) or (
         "no file there has the pinned size and SHA-256" if source else "it has no source"

@@ -29,7 +29,12 @@ def run(*command, cwd=None, status=0, **environment):
         **environment,
     }
     done = subprocess.run(
-        [need(command[0]), *command[1:]], cwd=cwd, env=environment, capture_output=True, encoding="utf-8", timeout=600
+        [need(command[0]), *command[1:]],
+        cwd=cwd,
+        env=environment,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=600,
     )
     assert done.returncode == status, done.stdout + done.stderr
     return done
@@ -38,7 +43,17 @@ def run(*command, cwd=None, status=0, **environment):
 def msbuild(verb, project, out, *arguments, **environment):
     """`dotnet build`, `pack` or `publish` into `out`, with nothing left in the source tree or running."""
     places = ["--artifacts-path", out / "parts", "-o", out]
-    run("dotnet", verb, project, "-c", "Release", "--disable-build-servers", *places, *arguments, **environment)
+    run(
+        "dotnet",
+        verb,
+        project,
+        "-c",
+        "Release",
+        "--disable-build-servers",
+        *places,
+        *arguments,
+        **environment,
+    )
 
 
 def dotnet_program(project, out):

@@ -68,10 +68,12 @@ async Task<object?> PerformAsync(Command command, OcrImage? image, CancellationT
         "read" => await host.ReadAsync(image!, command.Options, command.Limits, token),
         "pages" => await ListAsync(host.ReadPagesAsync(image!, command.Options, null, command.Limits, token)),
         "inspect" => await host.InspectAsync(image!, command.Limits, token),
-        "export" => (await host.ExportAsync(command.Format, command.Results!, image, command.Limits, token)).Data,
+        "export" => WithData(await host.ExportAsync(command.Format, command.Results!, image, command.Limits, token)),
         _ => await host.GetInfoAsync(command.Limits, token),
     };
 }
+
+static object WithData(OcrExported file) => new { file.Format, file.MediaType, file.Data };
 
 static async Task<List<OcrResult>> ListAsync(IAsyncEnumerable<OcrResult> pages)
 {

@@ -62,8 +62,10 @@ async function perform(command, source, signal) {
     case "read":
     case "inspect":
       return host[command.do](source, { ...settings, ...options });
-    case "export":
-      return (await host.export(command.format, command.results, { ...settings, source })).data.toString("base64");
+    case "export": {
+      const file = await host.export(command.format, command.results, { ...settings, source });
+      return { ...file, data: file.data.toString("base64") };
+    }
     case "pages": {
       const pages = [];
       for await (const page of host.pages(source, { ...settings, ...options })) pages.push(page);

@@ -69,11 +69,15 @@ export class Call {
   }
 
   /**
-   * @param {{op: string} & Record<string, unknown>} request
+   * @param {{op: string, options?: object}} request
    * @param {Prepared} prepared
    * @param {Deadline} deadline
    */
   send(request, { image, payload }, deadline) {
+    for (const [name, value] of Object.entries({ ...image, ...request.options })) {
+      // JSON would turn it into null, which means "the default".
+      if (typeof value === "number" && !Number.isFinite(value)) throw new RangeError(`${name} must be a finite number`);
+    }
     const whole = { ...request, image, limits: this.#givenLimits };
     return this.#track(this.roster.exchange(whole, payload, this.#limits, deadline));
   }

@@ -82,7 +82,7 @@ export class Host {
   }
 
   /**
-   * @param {{op: string} & Record<string, unknown>} request
+   * @param {{op: string, options?: object}} request
    * @param {[api.Source] | []} sources
    * @param {api.SourceSettings} settings
    */

@@ -30,12 +30,10 @@ internal sealed class RotateConverter : JsonConverter<OcrRotate>
 
 internal sealed class MillisecondsConverter : JsonConverter<TimeSpan>
 {
-    private const long Longest = long.MaxValue / TimeSpan.TicksPerMillisecond;
-
     public static long Of(TimeSpan time) => (long)Math.Ceiling(time.TotalMilliseconds);
 
     public override TimeSpan Read(ref Utf8JsonReader reader, Type type, JsonSerializerOptions options) =>
-        new(Math.Clamp(reader.GetInt64(), 0, Longest) * TimeSpan.TicksPerMillisecond);
+        TimeSpan.FromMilliseconds(reader.GetInt64());
 
     public override void Write(Utf8JsonWriter writer, TimeSpan value, JsonSerializerOptions options) =>
         writer.WriteNumberValue(Of(value));

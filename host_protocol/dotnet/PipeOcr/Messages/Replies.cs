@@ -1,4 +1,5 @@
 using System.Collections.Immutable;
+using System.Text.Json;
 using System.Text.Json.Serialization;
 
 namespace PipeOcr;
@@ -30,8 +31,8 @@ public sealed record OcrInfo
     /// <summary>The tags of the languages that the bundle reads.</summary>
     public required ImmutableArray<string> Languages { get; init; }
 
-    /// <summary>The worker's limits.</summary>
-    public required OcrLimits Limits { get; init; }
+    /// <summary>The worker's limits by their names in the protocol: numbers, and a list for <c>formats</c>.</summary>
+    public required ImmutableDictionary<string, JsonElement> Limits { get; init; }
 }
 
 /// <summary>One loaded model.</summary>

@@ -1,0 +1,73 @@
+"""What the conformance suite cannot see: the Node host's package, declarations, manual and idioms."""
+
+import json
+import re
+import shutil
+
+import msgspec
+import pypdfium2
+import pytest
+
+import pipeocr_protocol as protocol
+from support.toolchains import ROOT, lacking, need, run
+
+HOST = ROOT / "host_protocol/node"
+
+
+@pytest.fixture(scope="module")
+def project(documents, tmp_path_factory):
+    """A fresh project that has installed the packed host."""
+    folder = shutil.copytree(documents, tmp_path_factory.mktemp("node") / "project")
+    (folder / "package.json").write_text('{"type": "module"}')
+    run("npm", "pack", HOST, cwd=folder)
+    run("npm", "install", "--offline", "--no-audit", *folder.glob("*.tgz"), cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def tsc():
+    need("node")
+    compiler = HOST / "node_modules/typescript/bin/tsc"
+    return compiler if compiler.exists() else lacking("TypeScript (`npm install` in host_protocol/node)")
+
+
+def test_the_manual_runs_from_the_package(project, manual):
+    (project / "manual.js").write_text("".join(manual("docs/node.md", "js")), encoding="utf-8")
+    printed = run("node", "manual.js", cwd=project).stdout
+    assert "Total 15.65" in printed
+    assert "[ 'Harbour'" in printed
+    assert "max_pixels: 343200 > 1000" in printed
+    with pypdfium2.PdfDocument(project / "searchable.pdf") as searchable:
+        assert "Luncheon" in searchable[1].get_textpage().get_text_bounded()
+
+
+def test_the_example_reads_every_page(documents):
+    printed = run("node", ROOT / "examples/node/read-document.mjs", "scan.pdf", cwd=documents).stdout
+    lines = re.findall(r"page (\d) at \d+,\d+: (.*)", printed)
+    assert lines == [("1", "Breakfast"), ("1", "café"), ("2", "Luncheon")]
+
+
+def test_the_idioms_of_javascript(project):
+    shutil.copy(ROOT / "tests/clients/idioms.js", project)
+    assert run("node", "idioms.js", cwd=project).stderr == ""
+
+
+def test_the_declarations_agree_with_the_javascript(tsc):
+    run("node", tsc, cwd=HOST)
+
+
+def test_the_packed_declarations_name_exactly_the_fields_of_the_protocol(project, tsc):
+    names = "Pixels Options Limits Character Word Line Block Cell Table PageWarning Tile Diagnostics Result"
+    names += " ModelInfo Info Inspection Failure"
+    checks = ['import type * as api from "pipeocr";']
+    for name in names.split():
+        fields = dict.fromkeys(field.name for field in msgspec.structs.fields(getattr(protocol, name)))
+        checks.append(f"const every{name}: Record<keyof api.{name}, null> = {json.dumps(fields)};")
+    (project / "fields.ts").write_text("\n".join(checks))
+    run("node", tsc, "--noEmit", "--strict", "--module", "nodenext", "fields.ts", cwd=project)
+
+
+def test_the_default_limits_are_the_protocols():
+    script = 'import("./src/config.js").then((config) => console.log(JSON.stringify(config.DEFAULT_LIMITS)))'
+    printed = run("node", "-e", script, cwd=HOST).stdout
+    assert msgspec.json.decode(printed, type=protocol.Limits) == protocol.DEFAULT_LIMITS

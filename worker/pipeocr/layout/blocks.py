@@ -60,7 +60,7 @@ def _starts_paragraph(rows: list[Row], index: int) -> bool:
         # Not a centred line, which is short at both ends, nor the second line of an item that hangs.
         fills = b.right > later.right - 0.5 * (b.left - later.left) or b.right > later.right - 4 * em
         centred = abs(b.centre - later.centre) < 0.25 * em
-        ended = SENTENCE_END.search(a.text) or a.right < b.right - 2 * em
+        ended = a.left < b.left + 0.5 * em and (SENTENCE_END.search(a.text) or a.right < b.right - 2 * em)
         if fills and ended and not centred and not ITEM.match(later.text) and is_wordy(b.text):
             return True
     if earlier and a.right < earlier.right - 2 * em and SENTENCE_END.search(a.text):

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from pipeocr.geometry import Corners, rectangle, to_quads
 from pipeocr.page import Raster
+from pipeocr.resample import grey
 from pipeocr_protocol import Quad, Rotation
 
 from .boxes import Box, before
@@ -60,7 +61,7 @@ class Frame:
         patch = cv2.warpAffine(
             source[::shrink, ::shrink], back / shrink, size, None, flags, cv2.BORDER_REPLICATE
         )
-        return np.asarray(cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY) if patch.ndim == 3 else patch, np.uint8)
+        return grey(np.asarray(patch, np.uint8))
 
     def shades(self, points: Values) -> NDArray[np.int16]:
         """How light the page is at each point. Green stands for a colour."""

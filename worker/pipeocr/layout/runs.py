@@ -8,9 +8,9 @@ import numpy as np
 
 from .boxes import Box, above, before, extent, level
 from .frame import Frame
-from .pieces import Course, Piece, Survey, rejoined
+from .pieces import BROAD_GAP, Course, Piece, Survey, rejoined
 from .rules import ruled_gaps
-from .wording import MARKER, is_wordy
+from .wording import MARKER, is_figure, is_wordy
 
 # In ems: more than justified text ever puts between words.
 WIDE_GAP = 2.0
@@ -44,7 +44,7 @@ def runs_of(page: Survey) -> list[Run]:
             continue
         shared = max(starts.get(b, 0), ends.get(a, 0))
         if (
-            (shared < SHARED_BY and _is_space(a, b))
+            (_is_space(a, b) and (shared < SHARED_BY or _is_one_phrase(a, b)))
             or (shared < 2 * SHARED_BY and b in stretched)
             or _is_marker(a, b, a in close)
         ):
@@ -76,6 +76,12 @@ def _ruled_off(following: dict[Piece, Piece], frame: Frame) -> list[Piece]:
 
 def _is_space(a: Piece, b: Piece) -> bool:
     return b.left - a.right < WIDE_GAP * min(a.em, b.em) and max(a.size, b.size) < 1.6 * min(a.size, b.size)
+
+
+def _is_one_phrase(a: Piece, b: Piece) -> bool:
+    """The detector often breaks typewritten words apart, and their spaces often line up."""
+    narrow = b.left - a.right <= BROAD_GAP * max(a.em, b.em)
+    return narrow and not (is_wordy(a.text) or is_wordy(b.text) or (is_figure(a.text) and is_figure(b.text)))
 
 
 def _stretched(close: dict[Piece, Piece]) -> set[Piece]:

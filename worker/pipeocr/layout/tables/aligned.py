@@ -1,12 +1,13 @@
 """Tables whose columns are parted by white alone."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from ..boxes import Box, extent, middle_value, rows
-from ..pieces import Piece
+from ..pieces import BROAD_GAP, Piece
 from ..runs import Run
 from ..wording import CAPTION, MARKER, is_figure, is_wordy
 from .columns import Columns
@@ -24,9 +25,20 @@ class Row(Box):
     def __init__(self, runs: list[Run]) -> None:
         left, top, right, bottom = extent(runs)
         super().__init__(left, top, right, bottom, middle_value(run.size for run in runs))
-        self.cells = [piece for run in runs for piece in run.pieces]
+        self.cells = [cell for run in runs for cell in _cells(run)]
         self.divided = len(runs) > 1
         self.has_figure = any(is_figure(cell.text) for cell in self.cells)
+
+
+def _cells(run: Run) -> list[Piece]:
+    """The pieces of a run, less any break at which there is no more than a space."""
+    cells = run.pieces[:1]
+    for piece in run.pieces[1:]:
+        if piece.left - cells[-1].right > BROAD_GAP * run.em:
+            cells.append(piece)
+        else:
+            cells[-1] = replace(cells[-1], right=piece.right, text=f"{cells[-1].text} {piece.text}")
+    return cells
 
 
 def aligned_lattices(runs: list[Run], strokes: Strokes) -> Iterator[Lattice]:

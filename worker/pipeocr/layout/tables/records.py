@@ -23,14 +23,12 @@ def divide(bands: list[list[Row]], widths: list[float]) -> list[float]:
 
 def _holds_several(band: list[Row], index: int, bands: int, lines: int) -> bool:
     """A table that rules off every row has many bands, and no column with one figure under another."""
-    if bands == 1 or (bands <= 3 and index and 2 * len(band) >= lines):
+    figures = Counter(column for row in band for column in _figures(row))
+    if sum(count > 1 for count in figures.values()) > 1:
         return True
-    if index == 0 and len(band) <= 3 and len(band) * 2 < lines:
+    if bands > 1 and index == 0 and len(band) <= 3 and 2 * len(band) <= lines:
         return any(_spans(a, b) for a, b in pairwise(band))
-    first = min(entry.place[1] for row in band for entry in row)
-    figures = Counter(column for row in band if row[0].place[1] == first for column in _figures(row))
-    repeats = sorted([0, 0, *figures.values()])
-    return repeats[-1] >= 3 or repeats[-2] >= 2 or (repeats[-1] == 2 and bands <= 3)
+    return sum(len(row) > 1 for row in band) > 1 and (bands <= 3 or max(figures.values(), default=0) > 2)
 
 
 def _spans(upper: Row, lower: Row) -> bool:
@@ -58,7 +56,7 @@ def _first_lines(lines: list[Row], widths: list[float]) -> list[int]:
     between_rows = _row_pitch(lines, pitches)
     columns = len({entry.place[1] for line in lines for entry in line})
     firsts: list[int] = []
-    record = {entry.place[1]: entry for entry in lines[0]}
+    record = {entry.place[1]: [entry] for entry in lines[0]}
     figures = _figures(lines[0])
     for index, (line, pitch) in enumerate(zip(lines[1:], pitches, strict=True), 1):
         partial = min(len(line), len(lines[index - 1])) < columns
@@ -67,11 +65,12 @@ def _first_lines(lines: list[Row], widths: list[float]) -> list[int]:
         elif pitch < 0.85 * between_rows:
             continues = partial or not firsts or pitch < 0.7 * between_rows
         else:
-            continues = partial and pitch < 2 * line[0].size and _is_wrapped(record, line, widths)
+            continues = pitch < 2 * line[0].size and _is_wrapped(record, line, widths)
         if not continues:
             firsts.append(index)
             record, figures = {}, set()
-        record.update({entry.place[1]: entry for entry in line})
+        for entry in line:
+            record.setdefault(entry.place[1], []).append(entry)
         figures |= _figures(line)
     return firsts
 
@@ -92,17 +91,18 @@ def _row_pitch(lines: list[Row], pitches: list[float]) -> float:
     return steps[(len(steps) - 1) // 2]
 
 
-def _is_wrapped(record: dict[int, Entry], line: Row, widths: list[float]) -> bool:
+def _is_wrapped(record: dict[int, list[Entry]], line: Row, widths: list[float]) -> bool:
     """Whether, at an even pitch, every cell of this line that is under another reads on from it."""
     pairs = [(record[entry.place[1]], entry) for entry in line if entry.place[1] in record]
     unlabelled = line[0].place[1] > 0 and not _figures(line)
-    for upper, lower in pairs:
+    for cell, lower in pairs:
+        upper = cell[-1]
         word = lower.text[0] if is_wide(lower.text[0]) else lower.text.split(" ")[0]
         needed = upper.width + lower.width * (breadth(word) + 1) / breadth(lower.text)
         full = needed > 0.85 * widths[upper.place[1]] and breadth(upper.text) >= 8
-        lower_case = not (lower.text[0].isupper() or lower.text[0].isdigit())
+        lower_case = lower.text[0].islower() or is_wide(lower.text[0])
         alone = len(line) == 1 and len(record) > 1
-        reads_on = unlabelled or (lower_case and (alone or len(record) == 1 or upper.text[0].isupper()))
+        reads_on = unlabelled or (lower_case and (alone or len(record) == 1 or cell[0].text[0].isupper()))
         if is_figure(upper.text) or not (reads_on and (full or (unlabelled and lower.text[0].islower()))):
             return False
     return bool(pairs)

@@ -8,14 +8,14 @@ import numpy as np
 
 from ..boxes import bands, rows, strips
 from ..frame import Values
+from ..gutters import CELL_LINES
 from ..wording import is_wordy
 from .grid import Grid
 from .lattice import Entry, Lattice, Place, Words
 from .records import divide
 from .strokes import Strokes
 
-# More lines of prose than this in the average cell make it a boxed page of columns.
-CELL_LINES = 5
+Cells = dict[Place, list[Entry]]
 
 
 def ruled_lattices(strokes: Strokes, words: Words, size: float) -> Iterator[Lattice]:
@@ -40,23 +40,12 @@ def _fit_to_text(grid: Grid, words: Words) -> bool:
     lattice, spans = grid.lattice, grid.spans()
     entries = words.entries(lattice)
     cells = _cells(entries, spans)
-    height, width = len(lattice.ys) - 1, len(lattice.xs) - 1
-    blank_form = sum(row == 0 for row, _ in cells) >= width - 1 and len(spans) < height * width / 5
-    sparse = 4 * len(cells) < height * width - len(spans) and not blank_form
-    prose = len(entries) > CELL_LINES * len(cells) and sum(is_wordy(e.text) for e in entries) > 0.7 * len(
-        entries
-    )
-    if (
-        sparse
-        or prose
-        or len({entry.place[1] for entry in entries}) < 2
-        or _hides_columns(list(cells.values()))
-    ):
+    tall = {first for (row, _), first in spans.items() if row != first[0]}
+    if _is_ornament(lattice, spans, cells) or _is_boxed_prose(cells, tall) or _hides_columns(cells):
         return False
 
     # One ruled band may hold many rows, as the body of an invoice does.
-    tall = {first for (row, _), first in spans.items() if row != first[0]}
-    by_band: list[list[Entry]] = [[] for _ in range(height)]
+    by_band: list[list[Entry]] = [[] for _ in lattice.ys[1:]]
     for entry in entries:
         if spans.get(entry.place, entry.place) not in tall:
             by_band[entry.place[0]].append(entry)
@@ -71,18 +60,39 @@ def _fit_to_text(grid: Grid, words: Words) -> bool:
     return len(lattice.ys) > 2 and len({entry.place for entry in entries}) > 1
 
 
-def _cells(entries: list[Entry], spans: dict[Place, Place]) -> dict[Place, list[Entry]]:
-    cells: dict[Place, list[Entry]] = {}
+def _cells(entries: list[Entry], spans: dict[Place, Place]) -> Cells:
+    cells: Cells = {}
     for entry in entries:
         cells.setdefault(spans.get(entry.place, entry.place), []).append(entry)
     return cells
 
 
-def _hides_columns(cells: list[list[Entry]]) -> bool:
+def _is_ornament(lattice: Lattice, spans: dict[Place, Place], cells: Cells) -> bool:
+    """Whether too little stands side by side between the rules, as in a chart, a logo or a picture."""
+    height, width = len(lattice.ys) - 1, len(lattice.xs) - 1
+    filled = Counter(row for row, _ in {entry.place for cell in cells.values() for entry in cell})
+    if filled[0] >= max(2, width - 1) and len(spans) < height * width / 5:
+        return False  # A blank form has only its headings.
+    beside = Counter(row for row, _ in cells)
+    paired = sum(len(cell) for (row, _), cell in cells.items() if beside[row] > 1)
+    return paired < 4 or 4 * len(cells) < height * width - len(spans) or 8 * len(cells) < height * width
+
+
+def _is_boxed_prose(cells: Cells, tall: set[Place]) -> bool:
+    """Whether most of the text is in deep boxes that hold prose, or keep no step with the rows."""
+    boxed = sum(
+        len(cell)
+        for place, cell in cells.items()
+        if len(cell) > CELL_LINES and (place in tall or sum(is_wordy(e.text) for e in cell) > 0.7 * len(cell))
+    )
+    return boxed > 0.7 * sum(map(len, cells.values()))
+
+
+def _hides_columns(cells: Cells) -> bool:
     """Whether a ruled column holds columns of its own, on most of its lines: then alignment tells more."""
     lines: Counter[int] = Counter()
     divided: Counter[int] = Counter()
-    for cell in cells:
+    for cell in cells.values():
         for row in rows(cell):
             column = row[0].place[1]
             lines[column] += 1

@@ -1,15 +1,19 @@
 """Finds the rules on a page, and the edges of shaded cells, which part cells just as well."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from pipeocr.geometry import rectangle
 from pipeocr.page import Raster
+from pipeocr.resample import grey
 
 from ..frame import Frame, Values
 from ..rules import CONTRAST
+
+Mask = NDArray[Any]
 
 # Rules are looked for with the text at least this many pixels high, and on at most so many pixels.
 WORKING_SIZE = 11
@@ -36,45 +40,65 @@ def strokes_of(frame: Frame, words: Values, size: float) -> Strokes:
     step = max(int(size / WORKING_SIZE), int(np.sqrt(np.prod(stop - start) / MOST_PIXELS)) + 1)
     if min(width, height) < 8 * step:
         return Strokes(np.empty((0, 5)), np.empty((0, 5)))
-    pixels = frame.pixels[: height - height % step, : width - width % step]
-    small = cv2.resize(pixels, (width // step, height // step), interpolation=cv2.INTER_AREA)
-    view = Frame(np.asarray(small, np.uint8), frame.axes).view(*start / step, *stop / step)
+    small = _shrunk(frame.pixels, step)
+    view = Frame(small, frame.axes).view(*start / step, *stop / step)
     # A margin lets a rule on the very edge of the image be seen from both sides.
     view = np.pad(view, 2, constant_values=int(np.median(view[::8, ::8])))
-    start = start - 2 * step
+    origin = start - 2 * step
 
-    clear = np.full_like(view, 255)
-    covers = np.rint((words - np.tile(start, 2)) / step) + np.array([-1, -1, 1, 1])
-    for left, top, right, bottom in covers.clip(0).astype(int).tolist():
-        clear[top:bottom, left:right] = 0
     unit = max(size / step, 4)
-    across, down = _edges(view, clear, (0, 1), 1.8 * unit), _edges(view, clear, (1, 0), 1.1 * unit)
-    reach = round(0.3 * unit) * 2 + 1
-    _, labels = cv2.connectedComponents(cv2.dilate(across | down, np.ones((reach, reach), np.uint8)))
-
-    def measured(mask: Raster, along: int) -> Values:
-        found = []
-        for contour in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
-            box, line = cv2.boundingRect(contour), cv2.fitLine(contour, cv2.DIST_L2, 0, 0.01, 0.01).ravel()
-            if abs(line[1 - along]) < 0.15 * abs(line[along]):
-                label = labels[contour[0, 0, 1], contour[0, 0, 0]]
-                place, slope = line[3 - along] + 0.5, line[1 - along] / line[along]
-                found.append((box[along], box[along] + box[2 + along], place, slope, label))
-        strokes = np.array(found, np.float64).reshape(-1, 5)
-        strokes[:, :3] = strokes[:, :3] * step + start[[along, along, 1 - along]]
-        return strokes[np.argsort(strokes[:, 2], kind="stable")]
-
-    return Strokes(measured(across, 0), measured(down, 1))
+    across, down = _straight_edges(view, (words - np.tile(origin, 2)) / step, unit)
+    labels = cv2.connectedComponents(cv2.dilate(across | down, _bar(0.7 * unit, 0.7 * unit)))[1]
+    found = Strokes(_measured(across, labels, 0), _measured(down, labels, 1))
+    for along, strokes in enumerate(found):
+        strokes[:, :3] = strokes[:, :3] * step + origin[[along, along, 1 - along]]
+    return found
 
 
-def _edges(view: Raster, clear: Raster, direction: tuple[int, int], length: float) -> Raster:
-    """Changes of shade, outside the words, that keep straight for this length. Dots and dashes count."""
+def _shrunk(pixels: Raster, step: int) -> Raster:
+    """In grey, and by a whole factor, which OpenCV does fastest."""
+    height, width = pixels.shape[0] // step, pixels.shape[1] // step
+    whole = grey(pixels[: height * step, : width * step])
+    return np.asarray(cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
 
-    def bar(along: float, across: int = 1) -> Raster:
-        # Odd, so that an opening does not shift what it keeps.
-        return np.ones((across, int(along) | 1) if direction[1] else (int(along) | 1, across), np.uint8)
 
-    change = cv2.morphologyEx(view, cv2.MORPH_GRADIENT, bar(1, 3))
-    edges = cv2.threshold(change, CONTRAST // 2, 255, cv2.THRESH_BINARY)[1]
-    edges = cv2.morphologyEx(cv2.bitwise_and(edges, clear), cv2.MORPH_CLOSE, bar(length / 4))
-    return np.asarray(cv2.morphologyEx(edges, cv2.MORPH_OPEN, bar(length)), np.uint8)
+def _straight_edges(view: Raster, words: Values, size: float) -> tuple[Mask, Mask]:
+    """Changes of shade, outside the words, that run across and that run down. Dots and dashes count."""
+    clear = np.full_like(view, 255)
+    for left, top, right, bottom in (np.rint(words) + np.array([-1, -1, 1, 1])).clip(0).astype(int).tolist():
+        clear[top:bottom, left:right] = 0
+    across, down = (
+        cv2.threshold(cv2.morphologyEx(view, cv2.MORPH_GRADIENT, bar), CONTRAST // 2, 255, cv2.THRESH_BINARY)[
+            1
+        ]
+        & clear
+        for bar in (_bar(1, 3), _bar(3, 1))
+    )
+    # A rule has calm on at least one side. Halftone and photographs have edges everywhere.
+    busy = cv2.blur(across | down, (int(1.5 * size + 4) | 1,) * 2)
+    calm = cv2.threshold(busy, 0.75 * 255, 255, cv2.THRESH_BINARY_INV)[1]
+
+    def unbroken(edges: Mask, gap: Raster, length: Raster) -> Mask:
+        return cv2.morphologyEx(cv2.morphologyEx(edges & calm, cv2.MORPH_CLOSE, gap), cv2.MORPH_OPEN, length)
+
+    return (
+        unbroken(across, _bar(0.45 * size, 1), _bar(1.8 * size, 1)),
+        unbroken(down, _bar(1, 0.3 * size), _bar(1, 1.1 * size)),
+    )
+
+
+def _bar(width: float, height: float) -> Raster:
+    # Odd, so that an opening does not shift what it keeps.
+    return np.ones((int(height) | 1, int(width) | 1), np.uint8)
+
+
+def _measured(mask: Mask, labels: Mask, along: int) -> Values:
+    found = []
+    for contour in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
+        box, line = cv2.boundingRect(contour), cv2.fitLine(contour, cv2.DIST_L2, 0, 0.01, 0.01).ravel()
+        if abs(line[1 - along]) < 0.15 * abs(line[along]):
+            label = labels[contour[0, 0, 1], contour[0, 0, 0]]
+            place, slope = line[3 - along] + 0.5, line[1 - along] / line[along]
+            found.append((box[along], box[along] + box[2 + along], place, slope, label))
+    strokes = np.array(found, np.float64).reshape(-1, 5)
+    return strokes[np.argsort(strokes[:, 2], kind="stable")]

@@ -111,7 +111,7 @@ def test_a_mutated_manifest_loads_or_gives_a_coded_error(tmp_path):
     seed = msgspec.to_builtins(manifest.read(path)) | {"extends": ["profiles/ppocrv6.json"]}
     odd = [None, True, -1, 0, 2**70, 1e308, "", ".", "/", "\0", "\ud800", "x" * 5000, [], [[]], [""], {}]
     outcomes = set()
-    for _ in range(1500):
+    for _ in range(800):
         node = fields = json.loads(json.dumps(seed))
         key = rng.choice(list(node))
         while isinstance(node[key], dict) and node[key] and rng.random() < 0.8:

@@ -24,7 +24,9 @@ def test_the_commands_run(models, tmp_path, monkeypatch, capfd):
     monkeypatch.setenv("PIPEOCR_MODELS", str(folder))
     monkeypatch.chdir(tmp_path)
     shutil.copy(ROOT / "examples/receipt.png", tmp_path)
-    for file, name in zip(Layout("ppocrv6-small").originals, ["det.onnx", "rec.onnx", "keys.txt"], strict=True):
+    for file, name in zip(
+        Layout("ppocrv6-small").originals, ["det.onnx", "rec.onnx", "keys.txt"], strict=True
+    ):
         shutil.copy(file.path, name)
     for line in "".join(blocks("sh")).splitlines():
         assert main(shlex.split(line)[1:]) == 0, line

@@ -1,5 +1,7 @@
 """The ppocrv5-english profile. Its recogniser is only on a hub, so the v5 mobile one stands in."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -17,22 +19,27 @@ def manifest(more_models, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def english(manifest):
-    with Engine(manifest) as engine:
-        yield engine
+def watched(manifest):
+    """An engine, and the tensors that its real models are given."""
+    given, run = [], Session.run
+
+    def watch(session, tensor):
+        given.append(tensor.copy())
+        return run(session, tensor)
+
+    with mock.patch.object(Session, "run", watch), Engine(manifest) as engine:
+        yield engine, given
 
 
 @pytest.fixture
-def tensors(monkeypatch):
-    """What the real models are given."""
-    given, run = [], Session.run
+def english(watched):
+    return watched[0]
 
-    def watched(session, tensor, *rest):
-        given.append(tensor.copy())
-        return run(session, tensor, *rest)
 
-    monkeypatch.setattr(Session, "run", watched)
-    return given
+@pytest.fixture
+def tensors(watched):
+    watched[1].clear()
+    return watched[1]
 
 
 def test_the_dictionary_is_the_recognisers_own_table(manifest):
@@ -99,7 +106,7 @@ def test_a_line_wider_than_3200_is_read_in_pieces(english, tensors):
 
 def test_corners_stop_at_the_last_pixel(english):
     sheet = Sheet(300, 100)
-    sheet.write(299, 99, "Edge 45", 40, anchor="rd")
+    sheet.write(299, 99, "Edge 45", 40, anchor="rs")
     (line,) = english.read(sheet.image).lines
     assert bounds(line.quad)[2:] == (299, 99)
 

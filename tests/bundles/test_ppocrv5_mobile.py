@@ -86,8 +86,7 @@ def test_skewed_lines_have_skewed_corners(read, degrees):
 
 
 def test_grey_240_on_white_is_read(read):
-    image, boxes = bilingual(ink=(240, 240, 240))
-    assert_found(read(image), boxes)
+    assert [line.text for line in read(bilingual(ink=(240, 240, 240))[0]).lines] == LINES
 
 
 def test_transparent_black_is_not_taken_for_black(read):

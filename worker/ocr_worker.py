@@ -1,5 +1,6 @@
 """The OCR worker: requests on stdin, replies on stdout. Start it with `python -B ocr_worker.py`."""
 
+import gc
 import os
 import sys
 
@@ -24,6 +25,7 @@ if __name__ == "__main__":
     if sys.stdout is None:
         sys.exit("ocr_worker: stdout is closed")
     streams = claim_streams()
+    gc.disable()  # until the request loop starts: imports make many objects, and next to no garbage
 
     # A plain copy of the repository keeps the protocol's packages beside this folder.
     here = os.path.dirname(os.path.realpath(__file__))  # noqa: PTH120

@@ -1,5 +1,6 @@
 """The request loop: one reply for each request, in order."""
 
+import gc
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
@@ -32,6 +33,8 @@ def serve(channel: Channel, settings: Settings) -> int:
                     _log(error)
                     return 0
                 raise
+            gc.freeze()
+            gc.enable()
             while envelope := channel.receive(reader.limits):
                 _answer(channel, reader, envelope)
                 envelope = None

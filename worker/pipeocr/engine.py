@@ -13,7 +13,7 @@ import msgspec
 
 from pipeocr.bundles import DEFAULT_BUNDLE, Precision
 from pipeocr.guard import Guard
-from pipeocr.reader import Reader, Settings, contained
+from pipeocr.reader import MOST_THREADS, Reader, Settings, contained
 from pipeocr.validation import validated
 from pipeocr_protocol import Image, Info, Inspection, Limits, OcrError, Options, Result
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class _Arguments(msgspec.Struct, frozen=True):
-    threads: Annotated[int, msgspec.Meta(ge=1, le=1024)] | None
+    threads: Annotated[int, msgspec.Meta(ge=1, le=MOST_THREADS)] | None
     precision: Precision | None
     provider: str
     limits: Limits | None

@@ -18,6 +18,7 @@ from pipeocr_system import usable_cpus
 if TYPE_CHECKING:
     from pipeocr.page import Page
 
+MOST_THREADS = 1024
 _LIBRARIES = {"numpy": "numpy", "onnxruntime": "onnxruntime", "opencv": "cv2", "pillow": "PIL"}
 
 

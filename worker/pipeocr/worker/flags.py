@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from pipeocr.reader import Settings
+from pipeocr.reader import MOST_THREADS, Settings
 from pipeocr_protocol import DEFAULT_LIMITS, Limits
 
 
@@ -48,6 +48,8 @@ def parse() -> Flags:
         limits = msgspec.convert(given, Limits, from_attributes=True)
     except msgspec.ValidationError as error:
         parser.error(str(error))
+    if (given.threads or 0) > MOST_THREADS:
+        parser.error(f"--threads is at most {MOST_THREADS}")
     if given.host_folder and not given.host_pid:
         parser.error("--host-folder needs --host-pid")
     settings = Settings(

@@ -2,11 +2,13 @@
 
 import argparse
 import importlib
-import os
+import io
 import sys
 from collections.abc import Sequence
 
-from .exits import Exit, UsageError, complain, exit_for
+from pipeocr import __version__
+
+from .exits import CannotWrite, Exit, UsageError, complain, discard_stdout, exit_for
 
 COMMANDS = {
     "read": "read the text of images, PDFs and folders",
@@ -18,38 +20,46 @@ COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit code."""
+    for stream in (sys.stdout, sys.stderr):
+        # Windows would otherwise use a code page for a pipe, and fail on most names and text.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         return _run(sys.argv[1:] if arguments is None else arguments)
     except KeyboardInterrupt:
         complain("interrupted")
         return Exit.INTERRUPTED
     except BrokenPipeError:
-        # Otherwise Python fails again, aloud, when it flushes stdout on the way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_stdout()
         return Exit.CLOSED_STDOUT
 
 
 def _run(arguments: Sequence[str]) -> int:
     from pipeocr_protocol import OcrError
 
-    args = _parser(arguments).parse_args(arguments)
+    args = _parse(arguments)
     try:
         return int(args.run(args))
     except UsageError as error:
         complain(error)
         return Exit.USAGE
+    except CannotWrite as error:
+        complain(error)
+        return Exit.CANNOT_WRITE
     except OcrError as error:
         complain(error)
         return exit_for(error.code)
 
 
-def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
+def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="pipeocr",
         description="Local OCR. Start with: pipeocr read scan.png",
         epilog="Run `pipeocr COMMAND --help` for a command's options.",
     )
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    parser.add_argument(
+        "--version", action="version", version=f"pipeocr {__version__}", help="show the version and exit"
+    )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
@@ -58,12 +68,7 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
             module = importlib.import_module(f"{__name__}.{name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
-    return parser
-
-
-class _Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
-        from importlib.metadata import version
-
-        print(f"pipeocr {version('pipeocr')}")
-        parser.exit()
+            # Files may come before, between and after the options.
+            parse = command.parse_intermixed_args if name == "read" else command.parse_args
+            return parse(arguments[1:])
+    return parser.parse_args(arguments)

@@ -1,5 +1,6 @@
 """How a command ends: its exit code, and what it says on stderr."""
 
+import os
 import sys
 from enum import IntEnum
 
@@ -10,13 +11,22 @@ class Exit(IntEnum):
     USAGE = 2
     NOT_SET_UP = 3
     CANNOT_WRITE = 4
-    # As a shell reports SIGINT and SIGPIPE.
+    # As a shell reports SIGINT, SIGPIPE and SIGTERM.
     INTERRUPTED = 130
     CLOSED_STDOUT = 141
+    TERMINATED = 143
 
 
 class UsageError(Exception):
     """The arguments parse, but do not make sense together."""
+
+
+class CannotWrite(Exception):
+    """An output was not written. It is `fatal` if no other could be either."""
+
+    def __init__(self, message: str, fatal: bool = False) -> None:
+        super().__init__(message)
+        self.fatal = fatal
 
 
 _EXITS = {
@@ -34,4 +44,11 @@ def exit_for(code: str) -> Exit:
 
 
 def complain(message: object) -> None:
-    print(f"pipeocr: {message}", file=sys.stderr)
+    # With stderr closed, `print` would fall back on stdout, which holds nothing but results.
+    if sys.stderr:
+        print(f"pipeocr: {message}", file=sys.stderr)
+
+
+def discard_stdout() -> None:
+    """After a failed write. Otherwise Python fails again, aloud, when it flushes on the way out."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,182 @@
+"""`pipeocr read`: images, PDFs and folders in; text and other files out."""
+
+import argparse
+import re
+import signal
+import sys
+from contextlib import closing
+from pathlib import Path
+
+from pipeocr import __version__
+from pipeocr.export import FORMATS
+from pipeocr_host import WorkerConfig
+from pipeocr_protocol import Limits, Options
+
+from . import flags, inputs
+from .crew import Crew, LocalCrew, Reading
+from .exits import Exit, UsageError
+from .report import Report
+
+_EPILOG = """examples:
+  pipeocr read receipt.png
+  pipeocr read report.pdf --pages 1-3,7 --format md
+  pipeocr read scans/ --format pdf,text --out searchable/ --resume
+  pipeocr read meter.jpg --region 120,80,420,160 --allowlist 0123456789.
+
+exit codes:
+  0 all was read   1 an input failed   2 wrong arguments   3 models, an extra or the
+  cluster are missing   4 an output could not be written   130 Ctrl-C   141 stdout closed"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s [options] FILE..."
+    parser.epilog, parser.formatter_class = _EPILOG, argparse.RawDescriptionHelpFormatter
+    add = parser.add_argument_group("input").add_argument
+    add("files", nargs="+", metavar="FILE", help="an image, a PDF, a folder of them, or - for stdin")
+    add("--pages", type=_pages, metavar="LIST", help="pages of each PDF or TIFF, from 1: 1-3,7 or 5-")
+    add("--dpi", type=_dpi, metavar="N", help="render PDF pages at this resolution (default: the scan's own)")
+    add("--no-exif", dest="apply_exif", action="store_false", help="ignore a photo's EXIF orientation")
+
+    add = parser.add_argument_group("output").add_argument
+    choices = f"one or more of {', '.join(FORMATS)} (default: text)"
+    add("-f", "--format", type=_formats, action="extend", metavar="LIST", help=choices)
+    add("-o", "--out", type=Path, metavar="DIR", help="write a.png.txt and so on here, and not to stdout")
+    add("--resume", action="store_true", help="with --out, do only what an earlier run left undone")
+    add("-q", "--quiet", action="store_true", help="no progress bar and no warnings")
+
+    add = parser.add_argument_group("reading").add_argument
+    add("-l", "--language", metavar="TAG", help="such as ko, rus or eng+deu; it chooses the bundle")
+    area = {"type": _area, "action": "append", "metavar": "AREA"}
+    corners = "left,top,right,bottom in pixels, or a polygon's x,y,x,y,x,y...; may be repeated"
+    add("--region", "--regions", dest="regions", help=f"read only inside this area: {corners}", **area)  # type: ignore[arg-type]
+    add("--exclude", help="read nothing inside this area", **area)  # type: ignore[arg-type]
+    add("--allowlist", metavar="CHARS", help="the only characters that the text can have")
+    add("--min-confidence", type=float, metavar="P", help="leave out lines below this (default: 0.5)")
+    add("--rotate", type=_turn, choices=["auto", "none", 0, 90, 180, 270], help="the page's clockwise turn")
+    add("--order", choices=["reading", "position"], help="by columns and blocks, or plainly top to bottom")
+    add("--words", choices=["measured", "line", "none"], help="a box for each word, for each line, or none")
+    add("--characters", action="store_true", default=None, help="add each character's box to json")
+    add("--tables", action="store_true", default=None, help="add tables and their cells to json")
+    add(
+        "--diagnostics",
+        action="store_true",
+        default=None,
+        help="add timings, tiles and rejected lines to json",
+    )
+
+    group = parser.add_argument_group("models and workers")
+    add = group.add_argument
+    add("--bundle", metavar="NAME", help="see `pipeocr models list`; or a manifest's path")
+    flags.add_worker_flags(group)
+    add("--scheduler", metavar="ADDRESS", help="read on this Dask cluster")
+    add(
+        "--shared-files",
+        action="store_true",
+        help="the cluster sees the inputs at the same paths: send no bytes",
+    )
+    flags.add_limit_flags(parser, Limits())
+
+
+def run(args: argparse.Namespace) -> int:
+    _check(args)
+    formats = list(dict.fromkeys(args.format or ["text"]))
+    reading = Reading(_options(args, formats), args.dpi, args.apply_exif)
+    config = flags.worker_config(args, _bundle(args))
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(Exit.TERMINATED))
+
+    with closing(Report(args.quiet)) as report:
+        found = inputs.find(args.files, args.out, config.effective_limits, report.fail)
+        if found.passed_over:
+            report.note(
+                f"files passed over, as they are not named like images or PDFs: {found.passed_over:,}"
+            )
+        if not found.documents:
+            return report.exit
+        with closing(_crew(args, config, found.documents, report)) as crew:
+            # The first worker is loading by now, so these imports cost no time.
+            from .batch import Batch
+            from .outputs import Destination, Folder, Stdout
+
+            destination: Destination
+            if args.out:
+                settings = repr((__version__, config.bundle, config.precision, reading, args.pages))
+                destination = Folder(args.out, formats, found, args.resume, settings)
+            else:
+                destination = Stdout(formats, found, report)
+            Batch(crew, reading, args.pages, destination, report).run()
+        return report.exit
+
+
+def _check(args: argparse.Namespace) -> None:
+    if args.resume and not args.out:
+        raise UsageError("--resume needs --out DIR")
+    if args.shared_files and not args.scheduler:
+        raise UsageError("--shared-files needs --scheduler ADDRESS")
+    if args.workers and args.scheduler:
+        raise UsageError("--workers is for this machine; a cluster has one worker for each Dask thread")
+
+
+def _options(args: argparse.Namespace, formats: list[str]) -> Options:
+    needed = Options()
+    for format in formats:
+        needed = needed.replaced_by(FORMATS[format].options)
+    return needed.replaced_by(flags.gathered(args, Options))
+
+
+def _bundle(args: argparse.Namespace) -> str:
+    from pipeocr.bundles import DEFAULT_BUNDLE, languages
+
+    if args.language:
+        return languages.choose(args.language, [args.bundle] if args.bundle else None)
+    return str(args.bundle or DEFAULT_BUNDLE)
+
+
+def _crew(
+    args: argparse.Namespace, config: WorkerConfig, documents: list[inputs.Document], report: Report
+) -> Crew:
+    if not args.scheduler:
+        return LocalCrew(config, args.offline, args.workers, documents)
+    try:
+        from .cluster import ClusterCrew
+    except ModuleNotFoundError:
+        raise flags.missing_extra("cluster") from None
+    return ClusterCrew(args.scheduler, config, args.offline, args.shared_files, report)
+
+
+def _formats(text: str) -> list[str]:
+    names = flags.comma_separated(text)
+    if unknown := [name for name in names if name not in FORMATS]:
+        raise argparse.ArgumentTypeError(f"{unknown[0]!r} is not one of {', '.join(FORMATS)}")
+    return names
+
+
+def _pages(text: str) -> inputs.PageRanges:
+    try:
+        return inputs.PageRanges.parse(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def _dpi(text: str) -> float:
+    return flags.number(text, 1, 10_000)
+
+
+def _turn(text: str) -> int | str:
+    return int(text) if text.isdecimal() else text
+
+
+def _area(text: str) -> list[tuple[float, float]]:
+    """A box or a polygon. Brackets are ignored, so a quad can be pasted from the JSON."""
+    try:
+        numbers = [float(part) for part in re.findall(r"[^\s,;\[\]()]+", text)]
+    except ValueError:
+        numbers = []
+    if len(numbers) == 4:
+        left, top, right, bottom = numbers
+        if right > left and bottom > top:
+            return [(left, top), (right, top), (right, bottom), (left, bottom)]
+    elif len(numbers) >= 6 and len(numbers) % 2 == 0:
+        return list(zip(numbers[::2], numbers[1::2], strict=True))
+    raise argparse.ArgumentTypeError(
+        "expected left,top,right,bottom, or three or more corners as x,y,x,y,x,y"
+    )

@@ -1,0 +1,100 @@
+"""What the server takes and gives. The OpenAPI description is made from these types."""
+
+from typing import Annotated, Literal, Self
+
+import msgspec
+from msgspec import Meta
+
+from pipeocr_protocol import Line, Options, PageWarning, Quad
+
+Box = Annotated[tuple[int, int, int, int], Meta(description="x1, y1, x2, y2, with x2 > x1 and y2 > y1")]
+
+
+class OcrForm(msgspec.Struct, frozen=True):
+    """LiteParse's fields. Others are ignored."""
+
+    language: Annotated[str, Meta(description="such as en, eng or zh-Hant; it chooses the bundle")] | None = (
+        None
+    )
+    page_number: Annotated[int, Meta(description="the client's own; echoed")] | None = None
+    strict_bboxes: Annotated[bool, Meta(description="every box is usable either way")] = False
+
+
+class AnalyzeForm(Options, frozen=True, forbid_unknown_fields=False):
+    """The protocol's options, each as a field or together in `options`. Lists and objects are JSON."""
+
+    options: Options = Options()
+    page: Annotated[int, Meta(ge=0, description="which page of a PDF or TIFF, from 0")] | None = None
+    dpi: Annotated[float, Meta(ge=1, le=10_000)] | None = None
+    apply_exif: bool = True
+
+    def merged(self) -> Options:
+        fields = {name: getattr(self, name) for name in Options.__struct_fields__}
+        return self.options.replaced_by(Options(**fields))
+
+
+class OcrWord(msgspec.Struct, frozen=True):
+    """A run between spaces."""
+
+    text: str
+    bbox: Box
+    confidence: float
+
+
+class OcrResult(msgspec.Struct, frozen=True):
+    """One line, within one column or table cell."""
+
+    text: str
+    bbox: Box
+    confidence: float
+    polygon: Quad
+    words: tuple[OcrWord, ...]
+
+    @classmethod
+    def of(cls, line: Line) -> Self:
+        words = tuple(OcrWord(word.text, box(word.quad), word.confidence) for word in line.words)
+        return cls(line.text, box(line.quad), line.confidence, line.quad, words)
+
+
+class OcrResponse(msgspec.Struct, frozen=True, omit_defaults=True):
+    """The lines of one image, in reading order."""
+
+    results: tuple[OcrResult, ...]
+    engine: str
+    model: str
+    warnings: tuple[PageWarning, ...]
+    page_number: int | None = None
+
+
+class BundleHealth(msgspec.Struct, frozen=True):
+    """The workers of one bundle."""
+
+    name: str
+    workers: int
+    ready: int
+    running: int
+    waiting: int
+
+
+class Health(msgspec.Struct, frozen=True):
+    """Ready while every bundle has a worker that has verified and loaded its models."""
+
+    status: Literal["ok", "unavailable"]
+    ready: bool
+    version: str
+    bundle: str
+    bundles: tuple[BundleHealth, ...]
+
+
+class Error(msgspec.Struct, frozen=True):
+    """`error` is for people. `code` is one of the protocol's, or else the name of the HTTP status."""
+
+    error: str
+    code: str
+
+
+def box(quad: Quad) -> tuple[int, int, int, int]:
+    """The upright box around a quad, at least one pixel each way and still inside the image."""
+    xs, ys = zip(*quad, strict=True)
+    right, bottom = max(*xs, 1), max(*ys, 1)
+    return min(*xs, right - 1), min(*ys, bottom - 1), right, bottom

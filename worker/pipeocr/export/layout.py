@@ -1,5 +1,6 @@
 """Text set out on a grid of characters, so that what lines up on the page lines up in a terminal."""
 
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -68,19 +69,24 @@ def _align(pieces: Sequence[Piece], row_count: int, height: float) -> None:
         stops.setdefault((right if flush_right else left, flush_right), []).append(piece)
 
     pitch = max(1, median(piece.box.width / max(1, piece.width) for piece in pieces))
-    free = [0] * row_count
-    # Where the pieces placed so far end, on the page and on the grid: they must not overhang a later column.
+    # For each row, where its last piece so far ends, on the page and on the grid.
+    last = [(-math.inf, 0)] * row_count
+    # The same for every piece so far, since none may overhang a column that it does not reach.
     ends: list[tuple[float, int]] = []
-    x, column = min(left for left, _ in lefts), 0.0
+    origin = min(left for left, _ in lefts)
+    x, column = origin, 0.0
     for (edge, flush_right), members in sorted(stops.items()):
-        needed = max(free[piece.row] + flush_right * piece.width for piece in members)
+        clear = (piece for piece in members if last[piece.row][0] < piece.box.left + height)
+        needed = max((last[piece.row][1] + flush_right * piece.width for piece in clear), default=0)
         while ends and ends[0][0] < edge - height:
             needed = max(needed, heappop(ends)[1])
-        x, column = edge, min(MAX_COLUMN, max(needed, column + (edge - x) / pitch))
+        # A stop that was pushed along takes the next with it, but only half way, so that pushes die out.
+        column = min(MAX_COLUMN, max(needed, (edge - origin) / pitch, column + (edge - x) / pitch / 2))
+        x = edge
         for piece in members:
             piece.column = round(column) - flush_right * piece.width
-            free[piece.row] = piece.column + piece.width + GUTTER
-            heappush(ends, (piece.box.right, free[piece.row]))
+            last[piece.row] = piece.box.right, piece.column + piece.width + GUTTER
+            heappush(ends, last[piece.row])
 
 
 def _shared_edges(edges: Sequence[float], tolerance: float) -> list[tuple[float, int]]:

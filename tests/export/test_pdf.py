@@ -74,6 +74,25 @@ def test_two_columns_come_out_one_after_the_other(degrees):
     assert pdftotext(searchable(image, result)).split() == result.text.split()
 
 
+def test_loosely_set_columns_are_not_taken_for_a_table():
+    proof = Proof(1100, 300)
+    for x, texts in (30, PROSE), (570, PROSE[::-1]):
+        proof.add(*(proof.line(x, 30 + 32 * n, text, size=16) for n, text in enumerate(texts)))
+    assert pdftotext(searchable(proof.image, proof.result())).split() == proof.result().text.split()
+
+
+@pytest.mark.parametrize("degrees", [0, 2, 90])
+def test_a_receipt_is_read_across_its_rows(degrees):
+    rows = [["Sourdough loaf", "2", "9.00"], ["Tea", "", "2.40"], ["Almond tart", "1", "4.25"]]
+    image, result = Proof().table(30, 30, rows, width=280).turned(degrees)
+    pdf = searchable(image, result)
+    for flags in ("-layout",), ():
+        found = pdftotext(pdf, *flags).strip().splitlines()
+        assert [row.split() for row in found if row] == [" ".join(row).split() for row in rows]
+    assert len({len(row) for row in found if row}) == 1 or degrees == 2
+    assert_words_in_place(pdf, result)
+
+
 def test_the_text_made_visible_covers_the_ink():
     image, result = letter().turned(8)
     shown = np.asarray(rendered(made_visible(searchable(image, result)), image.size), int)

@@ -10,7 +10,7 @@ from statistics import median
 from pipeocr_protocol import Result
 
 from .characters import columns, one_line
-from .shapes import Box, frame_of
+from .shapes import Box, Frame, main_direction
 from .text import TextWriter
 
 # Wider than a broadsheet. It bounds the padding, whatever a result claims.
@@ -35,7 +35,7 @@ class LayoutWriter(TextWriter):
         lines = [line for line in result.lines if line.text.strip()]
         if sum(len(line.text) * (-1 if line.vertical else 1) for line in lines) <= 0:
             return result.text  # vertical writing has no columns that a terminal could keep
-        frame = frame_of(lines)
+        frame = Frame.at(main_direction(lines))
         texts = [one_line(line.text) for line in lines]
         pieces = [Piece(t, frame.box(line.quad), columns(t)) for t, line in zip(texts, lines, strict=True)]
         height = max(1, median(piece.box.height for piece in pieces))

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from pipeocr_protocol import Line, Result, Table
 
 from .characters import has_right_to_left, one_line
-from .shapes import Box, bounds, contains, frame_of, rows_of, words_of
+from .shapes import Box, Frame, bounds, contains, main_direction, rows_of, words_of
 from .writer import Writer
 
 # Marks that act anywhere. Those inside a word (a_b), before a price ($5) or alone (&) do not.
@@ -52,7 +52,7 @@ def _table(table: Table) -> str:
 
 def _paragraph(lines: Sequence[Line]) -> str:
     """Rows that merely wrapped may flow again. The others end in a hard break, which is two spaces."""
-    frame = frame_of(lines)
+    frame = Frame.at(main_direction(lines))
     rows = rows_of(lines)
     if not rows:
         return ""

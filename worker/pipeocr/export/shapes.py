@@ -47,6 +47,9 @@ class Frame(NamedTuple):
         ys = [y * cos - x * sin for x, y in quad]
         return Box(min(xs), min(ys), max(xs), max(ys))
 
+    def of_page(self, x: float, y: float) -> tuple[float, float]:
+        return x * self.cos + y * self.sin, y * self.cos - x * self.sin
+
     def on_page(self, x: float, y: float) -> tuple[float, float]:
         return x * self.cos - y * self.sin, x * self.sin + y * self.cos
 
@@ -71,20 +74,20 @@ def quarter_turn(degrees: float) -> int:
     return round(degrees / 90) * 90
 
 
-def frame_of(lines: Sequence[Line]) -> Frame:
-    """The frame of the bulk of the text: the median direction, character by character."""
+def main_direction(lines: Sequence[Line]) -> float:
+    """The way that the bulk of the text runs: the median direction, character by character."""
     if not lines:
-        return Frame.at(0)
+        return 0
     # Angles wrap, so they are measured from the longest line's.
     origin = direction(max(lines, key=lambda line: len(line.text)))
     turns = sorted(((direction(line) - origin + 180) % 360 - 180, len(line.text)) for line in lines)
     totals = list(accumulate(length for _, length in turns))
-    return Frame.at(origin + turns[bisect_left(totals, totals[-1] / 2)][0])
+    return origin + turns[bisect_left(totals, totals[-1] / 2)][0]
 
 
 def rows_of(lines: Sequence[Line]) -> list[list[tuple[Line, Box]]]:
     """A block's lines with their boxes in its frame, gathered where one follows beside another."""
-    frame = frame_of(lines)
+    frame = Frame.at(main_direction(lines))
     rows: list[list[tuple[Line, Box]]] = []
     level = math.inf
     for line in lines:

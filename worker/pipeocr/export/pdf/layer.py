@@ -1,25 +1,28 @@
-"""A page's invisible text, as PDF operators in the pixels of its result, with y running down."""
+"""A page's invisible text, as PDF operators in the pixels of its result, with y running down.
+
+The glyphs always lie over their words. Most readers need no more, but Poppler (pdftotext, Evince, Okular)
+ignores the order of the operators and rebuilds lines from level, evenly sized text. The spans are for it.
+"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from pikepdf import Dictionary, Name, Object, Page, Pdf
 
 from pipeocr_protocol import Line, Result
 
 from ..characters import has_right_to_left
-from ..shapes import DESCENT, Frame, frame_of, quarter_turn
+from ..shapes import DESCENT, Frame, main_direction, quarter_turn
 from .font import Font, advance
 from .runs import Run, drift, runs_by_row, text_of
 from .streams import deflated
 
-# The thresholds are in line heights, and follow from how Poppler rebuilds text from glyphs.
-# It ends a line that strays half its height from level, and a word that strays at all.
+# In font sizes. Poppler ends a line that strays 0.5 from level, and a word that strays at all.
 MAX_DRIFT = 0.45
 # It joins words that are closer than 0.15, even across a space.
 MIN_GAP = 0.17
-# The sine of 45 degrees.
-SIDEWAYS = 0.707
+MAX_SPACES = 100
 
 
 class Layer:
@@ -32,49 +35,71 @@ class Layer:
 
     def operators(self, blocks: Sequence[Sequence[Line]], turn: int = 0) -> str:
         """`turn` is the clockwise turn with which these pixels will be shown."""
-        # Poppler gives the paragraphs of a page whose text runs upwards last first.
-        frame = frame_of([line for lines in blocks for line in lines])
-        upwards = frame.on_page(*Frame.at(turn))[1] < -SIDEWAYS
+        main = quarter_turn(main_direction([line for lines in blocks for line in lines]))
         rows = [row for lines in blocks for row in runs_by_row(lines)]
-        parts = []
-        for row in rows:
-            # It would also cut a slanted row into scraps.
-            slanted = drift(row) > MAX_DRIFT * row[0].size and not has_right_to_left(text_of(row))
-            shown = "".join(
-                self._line(run, run.degrees if slanted else quarter_turn(run.degrees)) for run in row
+        # Poppler gives the paragraphs of a page whose text runs upwards last first.
+        if rows and (main + turn) % 360 == 270:
+            shown = "".join(self._line(run, run.degrees) for row in rows for run in row)
+            return self._whole("\n".join(map(text_of, rows)), shown, main, rows[0][0].size)
+        return "".join(self._row(row, main) for row in rows)
+
+    def _row(self, row: Sequence[Run], main: int) -> str:
+        text, size = text_of(row), row[0].size
+        # Poppler cuts a slanted row into scraps, and a line across the others upsets the order of them all.
+        is_level = drift(row) <= MAX_DRIFT * size and (quarter_turn(row[0].degrees) - main) % 360 == 0
+        if is_level or has_right_to_left(text):  # which it would take backwards from a span
+            lines = (self._line(run, quarter_turn(run.degrees)) for run in row)
+            return "".join(
+                line + bridge for line, bridge in zip(lines, [*self._bridges(row), ""], strict=True)
             )
-            parts.append(self._whole(text_of(row), shown, row[0]) if slanted and not upwards else shown)
-        if upwards and rows:
-            longest = max(rows, key=lambda row: len(text_of(row)))
-            return self._whole("\n".join(map(text_of, rows)), "".join(parts), longest[0])
-        return "".join(parts)
+        return self._whole(text, "".join(self._line(run, run.degrees) for run in row), main, size)
 
     def _line(self, run: Run, degrees: float) -> str:
         """Each word centred on its place in the line, stretched to its width and drawn at the given angle."""
         line, drawn = Frame.at(run.degrees), Frame.at(degrees)
         turn = _turn(drawn)
-        size = run.size
         starts = [box.left for _, box in run.words[1:]]
-        parts = [f"BT 3 Tr {self._font_name} {size:.2f} Tf"]
+        parts = [f"BT 3 Tr {self._font_name} {run.size:.2f} Tf"]
         for (text, box), following in zip(run.words, [*starts, math.inf], strict=True):
-            width = max(1, box.width / 2, min(box.width, following - MIN_GAP * size - box.left))
+            width = max(1, box.width / 2, min(box.width, following - MIN_GAP * run.size - box.left))
             x, y = line.on_page(box.left + width / 2, run.middle)
-            dx, dy = drawn.on_page(-width / 2, (0.5 - DESCENT) * size)
-            stretch = max(0.01, 100 * width / (advance(text) * size))
+            dx, dy = drawn.on_page(-width / 2, (0.5 - DESCENT) * run.size)
+            stretch = max(0.01, 100 * width / (advance(text) * run.size))
             # PDFium sorts strings that start level with one another, as vertical columns do, from the left.
-            strings = (text[:-1], text[-1] + " ") if abs(drawn.sin) > SIDEWAYS and text[1:] else (text + " ",)
+            is_sideways = abs(drawn.sin) > abs(drawn.cos)
+            strings = (text[:-1], text[-1] + " ") if is_sideways and text[1:] else (text + " ",)
             shown = " ".join(f"<{self._font.encode(string)}> Tj" for string in strings)
             parts.append(f"{turn} {x + dx:.1f} {y + dy:.1f} Tm {stretch:.2f} Tz {shown}")
         return "\n".join([*parts, "ET\n"])
 
-    def _whole(self, text: str, operators: str, like: Run) -> str:
-        """Poppler takes a span's ActualText in one piece. Within a form, PDFium still finds each word."""
+    def _bridges(self, row: Sequence[Run]) -> Iterator[str]:
+        """A stretched space for each gap in a row, or Poppler would read a receipt's columns downwards."""
+        frame = Frame.at(quarter_turn(row[0].degrees))
+        origin, _ = frame.of_page(*row[0].start)
+        column = 0
+        for run, following in pairwise(row):
+            (left, y), (right, _) = frame.of_page(*run.end), frame.of_page(*following.start)
+            column += len(text_of([run])) + 1
+            if right - left < run.size:
+                yield ""
+                continue
+            # It keeps two spaces or more as a word, and adds one on each side. Enough keep columns aligned.
+            wanted = round((right - origin) / (advance("0") * row[0].size)) - column - 1
+            spaces = max(2, min(MAX_SPACES, wanted))
+            column += spaces + 1
+            margin = MIN_GAP * run.size
+            x, y = frame.on_page(left + margin, y + (0.5 - DESCENT) * run.size)
+            stretch = 100 * (right - left - 2 * margin) / (advance(" ") * run.size)
+            space = f"{_turn(frame)} {x:.1f} {y:.1f} Tm {stretch:.2f} Tz <{self._font.encode(' ')}> Tj"
+            yield f"BT {_span(' ' * spaces, space)} ET\n"
+
+    def _whole(self, text: str, operators: str, degrees: int, size: float) -> str:
+        """Poppler takes a span in one piece. Within a form, PDFium still finds each word."""
         fonts = Dictionary(Font=Dictionary({self._font_name: self._font.object}))
         form = deflated(self._pdf, operators.encode(), Subtype=Name.Form, BBox=self._extent, Resources=fonts)
-        name = self._resource(Name.XObject, form)
-        # It gives that piece the size and the direction that are in force where the span ends.
-        state = f"BT {self._font_name} {like.size:.2f} Tf {_turn(Frame.at(like.degrees))} 0 0 Tm ET"
-        return f"/Span <</ActualText <feff{text.encode('utf-16-be').hex()}>>> BDC {name} Do {state} EMC\n"
+        # That piece gets the size and the direction that are in force where the span ends.
+        state = f"BT {self._font_name} {size:.2f} Tf {_turn(Frame.at(degrees))} 0 0 Tm ET"
+        return _span(text, f"{self._resource(Name.XObject, form)} Do {state}") + "\n"
 
     def _resource(self, kind: Name, resource: Object) -> str:
         """Other pages may share the resources, and an earlier layer may have left its own names there."""
@@ -88,6 +113,10 @@ class Layer:
             name += "_"
         holder[name] = resource
         return name
+
+
+def _span(text: str, operators: str) -> str:
+    return f"/Span <</ActualText <feff{text.encode('utf-16-be').hex()}>>> BDC {operators} EMC"
 
 
 def _turn(frame: Frame) -> str:

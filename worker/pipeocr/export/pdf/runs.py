@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -11,8 +12,11 @@ from pipeocr_protocol import Line
 from ..characters import has_right_to_left, one_line
 from ..shapes import Box, Frame, direction, quarter_turn, rows_of, words_of
 
-# Poppler ends a paragraph where the size changes by 5%, so lines this near their block's size are given it.
-SAME_SIZE = 0.25
+# Poppler ends a paragraph where the font size changes by 5%, so lines of about one height get one size.
+SAME_HEIGHT = 0.25
+# It also ends one at lines that are 1.5 sizes apart, so in loose text the size grows to fill the leading.
+MAX_PITCH = 1.4
+MAX_GROWTH = 1.6
 
 
 class Run(NamedTuple):
@@ -23,12 +27,25 @@ class Run(NamedTuple):
     size: float
     words: list[tuple[str, Box]]
 
+    @property
+    def start(self) -> tuple[float, float]:
+        return Frame.at(self.degrees).on_page(self.words[0][1].left, self.middle)
+
+    @property
+    def end(self) -> tuple[float, float]:
+        return Frame.at(self.degrees).on_page(self.words[-1][1].right, self.middle)
+
 
 def runs_by_row(lines: Sequence[Line]) -> list[list[Run]]:
-    rows = [runs for row in rows_of(lines) if (runs := [run for line, _ in row if (run := _measured(line))])]
-    usual = median([run.size for row in rows for run in row] or [0])
+    """The rows of one block."""
+    placed = rows_of(lines)
+    rows = [runs for row in placed if (runs := [run for line, _ in row if (run := _measured(line))])]
+    usual = size = median([run.size for row in rows for run in row] or [0])
+    if len(placed) > 1 and all(len(row) == 1 for row in placed):
+        pitch = median(abs(box.centre[1] - above.centre[1]) for [(_, above)], [(_, box)] in pairwise(placed))
+        size = min(MAX_GROWTH * usual, max(usual, pitch / MAX_PITCH))
     return [
-        [run._replace(size=usual) if abs(run.size - usual) < SAME_SIZE * usual else run for run in row]
+        [run._replace(size=size) if abs(run.size - usual) < SAME_HEIGHT * usual else run for run in row]
         for row in rows
     ]
 
@@ -39,11 +56,8 @@ def text_of(row: Sequence[Run]) -> str:
 
 def drift(row: Sequence[Run]) -> float:
     """How far a row's end is from level with its start."""
-    first, last = row[0], row[-1]
-    start_x, start_y = Frame.at(first.degrees).on_page(first.words[0][1].left, first.middle)
-    end_x, end_y = Frame.at(last.degrees).on_page(last.words[-1][1].right, last.middle)
-    level = Frame.at(quarter_turn(first.degrees))
-    return abs((end_y - start_y) * level.cos - (end_x - start_x) * level.sin)
+    level = Frame.at(quarter_turn(row[0].degrees))
+    return abs(level.of_page(*row[-1].end)[1] - level.of_page(*row[0].start)[1])
 
 
 def _measured(line: Line) -> Run | None:

@@ -217,9 +217,9 @@ def test_first_use_fetches_and_says_so_unless_offline(tmp_path, folder, hub, cap
     with failing("model_not_found", "pipeocr models fetch"):
         install.ensure(bundle, folder, offline=True)
     assert hub.requests == []
-    install.ensure(bundle, folder)
+    assert install.ensure(bundle, folder)
     assert "First use of toy" in capsys.readouterr().err
-    install.ensure(bundle, folder)
+    assert not install.ensure(bundle, folder)
     assert (capsys.readouterr().err, contents(folder)) == ("", WHOLE)
 
 

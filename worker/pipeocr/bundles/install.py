@@ -17,14 +17,14 @@ def ensure(
     models: Location | None = None,
     offline: bool = False,
     precision: Precision | None = None,
-) -> None:
-    """Fetch a bundle on first use. Files that are present are left for `load` to check."""
+) -> bool:
+    """Fetch a bundle on first use; true if it did. Files that are present are left for `load` to check."""
     layout = Layout(bundle, models)
     if all(file.in_place or os.path.lexists(file.path) for file in layout.needed(precision)):
-        return
+        return False
     if not offline:
         _say(f"First use of {layout.manifest.name}: fetching its models into {model_folder(models)}")
-    _complete(layout, layout.originals if precision == "fp32" else layout.files, None, offline)
+    return _complete(layout, layout.originals if precision == "fp32" else layout.files, None, offline)
 
 
 def fetch(

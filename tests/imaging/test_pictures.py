@@ -307,3 +307,8 @@ def test_a_thumbnail_in_a_tiff_is_not_a_page():
 def test_a_tiff_that_has_lost_its_last_pages_is_refused_whole():
     data = tiff_of(GREY, GREY, GREY, compression="tiff_lzw")
     assert failure(data[: len(data) * 3 // 4], page=0).code == "invalid_image"
+
+
+def test_a_tiff_with_too_few_strips_is_refused():
+    declared, taller = (struct.pack("<HHII", 257, 4, 1, GREY.height * times) for times in (1, 2))
+    assert failure(encoded(GREY, "TIFF").replace(declared, taller)).code == "invalid_image"

@@ -118,14 +118,14 @@ def _load(picture: ImageFile, guard: Guard) -> Raster:
     target = _imaging.map_buffer(samples, (width, height), "raw", 0, (mode, width * depth, 1))
     if picture.format != "GIF":  # which brings its own memory
         picture.im = target
-    # Pillow accepts a PNG whose pixels stop early. Of an interlaced one, either last row may come last.
+    # Pillow accepts a PNG or TIFF whose rows stop early. With interlacing, either of the last two comes last.
     last_rows = samples.reshape(height, -1)[-2:, : len(_CANARY)]
-    has_canary = picture.format == "PNG" and width * depth >= len(_CANARY)
+    has_canary = picture.format in ("PNG", "TIFF") and width * depth >= len(_CANARY)
     if has_canary:
         last_rows[:] = _CANARY
     _load_strictly(picture, guard)
     if has_canary and (last_rows == _CANARY).all(axis=1).any():
-        raise invalid("the PNG is truncated: it holds fewer rows than it declares")
+        raise invalid(f"the {picture.format} is truncated: it holds fewer rows than it declares")
 
     if picture.im is not target or "transparency" in picture.info:
         return _converted(picture, guard)

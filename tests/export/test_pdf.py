@@ -192,6 +192,7 @@ def test_other_images_lose_nothing(format, mode, tmp_path):
     image = proof.image.convert(mode)
     pdf = export("pdf", [proof.result()], encoded(image, format))
     assert rendered(pdf, image.size).tobytes() == image.convert("RGB").tobytes()
+    assert len(pdf) < 5 * len(encoded(image)) + 4000
     assert_sound(pdf, tmp_path)
 
 

@@ -17,6 +17,8 @@ from .text import TextWriter
 MAX_COLUMN = 600
 # Figures and short labels may be aligned on the right. Justified prose only happens to end there.
 MAX_FIGURE_COLUMNS = 20
+# In line heights: more than the error in an edge, and less than the width of a digit.
+SAME_EDGE = 0.3
 GUTTER = 2
 MAX_BLANK_ROWS = 2
 
@@ -61,8 +63,8 @@ def _rows(pieces: Sequence[Piece], height: float) -> list[list[Piece]]:
 
 def _align(pieces: Sequence[Piece], row_count: int, height: float) -> None:
     """Give pieces that share an edge one column, far enough along to clear whatever is before any of them."""
-    lefts = _shared_edges([piece.box.left for piece in pieces], height / 2)
-    rights = _shared_edges([piece.box.right for piece in pieces], height / 2)
+    lefts = _shared_edges([piece.box.left for piece in pieces], SAME_EDGE * height)
+    rights = _shared_edges([piece.box.right for piece in pieces], SAME_EDGE * height)
     stops: dict[tuple[float, bool], list[Piece]] = {}
     for piece, (left, on_left), (right, on_right) in zip(pieces, lefts, rights, strict=True):
         flush_right = on_right > on_left and piece.width <= MAX_FIGURE_COLUMNS

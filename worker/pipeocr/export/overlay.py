@@ -13,7 +13,7 @@ from pipeocr.guard import Guard
 from pipeocr_protocol import Image, Quad, Result
 
 from .checks import Output, refusal
-from .shapes import bounds
+from .shapes import Frame, direction
 from .source import check_fit, pixels_of
 
 # Blue, green, red; from a palette that colour-blind readers can tell apart.
@@ -46,8 +46,8 @@ def write(
 
 def _draw(canvas: Any, result: Result, guard: Guard) -> None:
     lines = result.lines
-    boxes = [bounds(line.quad) for line in lines]
-    text_height = min(100, median([min(box.width, box.height) for box in boxes] or [20]))
+    boxes = [Frame.at(direction(line)).box(line.quad) for line in lines]
+    text_height = min(100, median([box.height for box in boxes] or [20]))
     pen = max(1, round(text_height / 24))
 
     def outline(quads: Sequence[Quad], colour: tuple[int, int, int]) -> None:

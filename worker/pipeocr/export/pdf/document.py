@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import accumulate, islice
 from typing import Any, BinaryIO
 
@@ -41,20 +41,12 @@ def add_text(output: Output, results: Iterable[Result], file: BinaryIO, guard: G
         if len(pages) != page_count:
             raise invalid("the PDF is damaged: its page tree can be read in more than one way")
         font = Font(pdf)
-        waiting = set(range(page_count))
         changed = False
-        for result, shown_page in _with_pages(results, file, page_count):
-            if result.page not in waiting:
-                raise refusal("two results are for the same page")
-            waiting.remove(result.page)
-            check_fit(result, *shown_page.get_size())
-            to_page = _pixels_to_page(result, shown_page)
-            blocks = without_existing_text(result, shown_page, to_page.inverse(), guard)
-            if any(blocks):
-                page = pages[result.page]
-                placement = " ".join(f"{number:.9f}" for number in to_page.shorthand)
-                _append(pdf, page, f"{placement} cm\n{Layer(pdf, font, page, result).operators(blocks)}")
-                changed = True
+        for batch in _batches(results, page_count):
+            with document(file) as shown:
+                for result in batch:
+                    with closing(shown[result.page]) as shown_page:
+                        changed |= _add_layer(pdf, font, pages[result.page], shown_page, result, guard)
         if changed:
             font.finish()
             save(pdf, output)
@@ -74,17 +66,30 @@ def _opened(file: BinaryIO) -> Iterator[Pdf]:
         raise invalid("the PDF is too damaged to be rewritten") from None
 
 
-def _with_pages(results: Iterable[Result], file: BinaryIO, page_count: int) -> Iterator[tuple[Result, Any]]:
-    """Each result with its page as PDFium, which rendered it, understands it."""
+def _batches(results: Iterable[Result], page_count: int) -> Iterator[list[Result]]:
     results = iter(results)
+    done = set()
     while batch := list(islice(results, PAGES_AN_OPENING)):
-        with document(file) as shown:
-            for result in batch:
-                if result.page_count != page_count:
-                    raise mismatch()
-                page = shown[result.page]
-                yield result, page
-                page.close()
+        for result in batch:
+            if result.page_count != page_count:
+                raise mismatch()
+            if result.page in done:
+                raise refusal("two results are for the same page")
+            done.add(result.page)
+        yield batch
+
+
+def _add_layer(pdf: Pdf, font: Font, page: Page, shown_page: Any, result: Result, guard: Guard) -> bool:
+    """Whether the page gained any. Its geometry is taken from PDFium, which rendered it to be read."""
+    guard.checkpoint("export")
+    check_fit(result, *shown_page.get_size())
+    to_page = _pixels_to_page(result, shown_page)
+    blocks = without_existing_text(result, shown_page, to_page.inverse(), guard)
+    if not any(blocks):
+        return False
+    placement = " ".join(f"{number:.9f}" for number in to_page.shorthand)
+    _append(pdf, page, f"{placement} cm\n{Layer(pdf, font, page, result).operators(blocks)}")
+    return True
 
 
 def _pixels_to_page(result: Result, shown_page: Any) -> Matrix:

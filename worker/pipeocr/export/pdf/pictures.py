@@ -51,7 +51,7 @@ def _as_stored(source: bytes | Path, image: Image, guard: Guard) -> Picture | No
         elif format == "png" and "transparency" not in opened.info:
             file.seek(0)
             picture = _png(file.read())
-        elif format == "tiff":
+        elif format == "tiff" and opened.mode == "1":
             picture = _group_4(opened)
         if picture and image.apply_exif:
             return picture._replace(orientation=orientation_and_dpi(opened)[0])
@@ -91,7 +91,7 @@ def _png(data: bytes) -> Picture | None:
         chunks.setdefault(kind, []).append(memoryview(data)[at + 8 : at + 8 + length])
         at += length + 12
     width, height, depth, colour, _, _, interlaced = struct.unpack_from(">II5B", chunks[b"IHDR"][0])
-    if interlaced or depth > 8 or colour not in (PNG_GREY, PNG_RGB, PNG_PALETTE):
+    if interlaced or depth > 8 or colour not in (PNG_GREY, PNG_RGB, PNG_PALETTE) or b"IDAT" not in chunks:
         return None
     space: Any = Name.DeviceRGB if colour == PNG_RGB else Name.DeviceGray
     if colour == PNG_PALETTE:
@@ -100,7 +100,7 @@ def _png(data: bytes) -> Picture | None:
     entries = _entries(width, height, space, depth, Name.FlateDecode)
     colours = 3 if colour == PNG_RGB else 1
     entries["DecodeParms"] = Dictionary(Predictor=15, Colors=colours, BitsPerComponent=depth, Columns=width)
-    return Picture(b"".join(chunks.get(b"IDAT", ())), entries)
+    return Picture(b"".join(chunks[b"IDAT"]), entries)
 
 
 def _group_4(opened: Any, inverted: bool = False) -> Picture | None:

@@ -2,7 +2,7 @@
 
 import zlib
 
-from pikepdf import Name, Pdf, Stream
+from pikepdf import Name, Pdf, Stream, StreamDecodeLevel
 
 from ..checks import Output
 
@@ -19,6 +19,7 @@ def save(pdf: Pdf, output: Output) -> None:
         output,
         min_version="1.5",  # for ActualText
         compress_streams=False,
+        stream_decode_level=None if pdf.is_encrypted else StreamDecodeLevel.none,
         fix_metadata_version=False,
         # A file that opens without a password may still carry permissions, which are kept.
         encryption=pdf.is_encrypted,

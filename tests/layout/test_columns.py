@@ -144,6 +144,39 @@ def test_a_newspaper_is_read_story_by_story(seed):
     assert proof.order() == drawn(proof)
 
 
+def test_stories_side_by_side_keep_their_own_headlines():
+    random, proof = Random(0), Proof(1300, 400, 16, "serif")
+    for x in (30, 680):
+        proof.put(x + 20, 20, "The bridge opened in the winter", 30)
+        for offset in (0, 305):
+            column(proof, random, x + offset, 70, 285, 10)
+    assert proof.order() == drawn(proof)
+
+
+def test_a_vertical_headline_comes_before_its_story():
+    proof = Proof(500, 400, 16, "cjk")
+    proof.put_down(420, 30, "城市生活质量", 40)
+    proof.paragraph(Random(0), 30, 20, 350, 14)
+    assert proof.order() == drawn(proof)
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("offset", [0, 9])
+def test_an_examination_paper_of_short_lines_is_read_down(seed, offset):
+    random, proof = Random(seed), Proof(1500, 1000, 18, "cjk")
+    for x, y in ((40, 20), (800, 20 + offset)):
+        for number in range(1, 8):
+            proof.put(x, y, f"{number}. " + phrase(random, random.randint(5, 16), "cjk"))
+            across = random.choice((2, 4, 4))
+            for index, letter in enumerate("ABCD"):
+                row, place = divmod(index, across)
+                proof.put(
+                    x + 30 + 600 // across * place, y + 44 * (row + 1), f"{letter}. {random.randint(1, 99)}"
+                )
+            y += 44 * (row + 2)
+    assert proof.order() == drawn(proof)
+
+
 def test_stories_that_interlock_are_never_mixed():
     random, proof = Random(0), Proof(1000, 800, 16, "serif")
     proof.paragraph(random, 20, 20, 620, 9)

@@ -1,10 +1,13 @@
 """Draws tables of many kinds, and knows what is in each cell."""
 
+import io
 from dataclasses import dataclass, field
 from itertools import accumulate
 from random import Random
 
-from .drawing import font
+from PIL import Image, ImageFilter
+
+from .drawing import encoded, font
 from .typesetting import Proof, phrase, wrapped
 
 STYLES = ("grid", "rows", "header", "plain", "columns", "stripes")
@@ -97,8 +100,8 @@ def random_design(random, style, face):
         )
         for kind in columns
     ]
-    design.padding = random.uniform(0.4 if style == "grid" else 0.7, 1.6), random.uniform(0.15, 0.6)
-    design.rule = random.choice(("black", "black", "#666", "#bbb"))
+    design.padding = random.uniform(0.25 if style == "grid" else 0.6, 1.6), random.uniform(0.05, 0.6)
+    design.rule = random.choice(("black", "black", "#666", "#ccc"))
     design.shaded = style != "plain" and random.random() < 0.25
     if len(columns) > 3 and random.random() < 0.3:
         first = random.randint(1, len(columns) - 2)
@@ -113,7 +116,7 @@ def table_pages(seed, count):
     drawn = 0
     while drawn < count:
         face = random.choice(("sans", "sans", "serif", "serif", "mono", "cjk", "cjk-serif"))
-        size = random.randint(16, 30)
+        size = random.randint(14, 30)
         proof = Proof(130 * size, 150 * size, size, face)
         among_prose = random.random() < 0.5
         designs, right, y = [], 40 * size, 2 * size
@@ -131,6 +134,9 @@ def table_pages(seed, count):
         proof.image = proof.image.crop((0, 0, round(right + 2 * size), round(y)))
         if random.random() < 0.35:
             proof.turn(random.uniform(-3, 3))
+        if random.random() < 0.35:
+            soft = proof.image.filter(ImageFilter.GaussianBlur(size / 40))
+            proof.image = Image.open(io.BytesIO(encoded(soft, "JPEG", quality=random.randint(40, 80))))
         yield proof, designs
 
 

@@ -54,7 +54,7 @@ class Proof(Sheet):
         for word in text.split(" "):
             if word:
                 left, top, right, bottom = self.write(x, y + size, word, size, face, ink, "ls")
-                words.append(Word(word, 0.99, box(left, top, max(right, left + 1), max(bottom, top + 1))))
+                words.append(Word(word, 0.99, box(left - 1, top - 1, right + 1, bottom + 1)))
             x += length(word + " ") + stretch
         margin = 0.2 * size
         quad = box(words[0].quad[0][0] - margin, y, words[-1].quad[1][0] + margin, y + 1.35 * size)

@@ -4,13 +4,13 @@ import heapq
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
-from math import inf
 from typing import NamedTuple
 
-from .boxes import extent, middle_value, strips
+from .boxes import by_top, extent, middle_value, strips
 from .frame import Frame
 from .passages import Passage
 from .rules import ruled_across
+from .wording import ITEM
 
 # Type this many times the size of the body is a headline.
 HEADLINE = 1.3
@@ -36,6 +36,9 @@ class Band:
             and all(len(strip) <= 2 for strip in self.strips)
             and not all(strip[0].prose or strip[-1].prose for strip in self.strips)
         )
+
+    def lies_across(self, x: float) -> bool:
+        return self.lefts[0] < x < self.lefts[-1]
 
     def sides(self, x: float) -> tuple[list[Passage], list[Passage]]:
         return [p for p in self.passages if p.left < x], [p for p in self.passages if p.left >= x]
@@ -66,7 +69,7 @@ class Gutter(NamedTuple):
 
 def gutters(bands: list[Band], frame: Frame) -> list[Gutter]:
     """The tallest gutters that share no band, from the top down."""
-    prose = [passage for band in bands if not band.is_record for passage in band.passages if passage.prose]
+    prose = [passage for band in bands for passage in band.passages if passage.prose]
     if sum(passage.prose for passage in prose) < 3:
         return []
     body = middle_value(run.size for passage in prose for run in passage.runs)
@@ -87,7 +90,10 @@ def gutters(bands: list[Band], frame: Frame) -> list[Gutter]:
         if proven:
             found.append(gutter)
             taken[gutter.start : gutter.stop] = b"\1" * (gutter.stop - gutter.start)
-        elif any(band.prose and not band.is_record for band in bands[gutter.start : gutter.stop]):
+        elif any(
+            band.prose and (not band.is_record or band.strips[-1][0].prose)
+            for band in bands[gutter.start : gutter.stop]
+        ):
             stories = list(_stories(gutter, bands, body, frame))
             _mark_ruled_rows([bands[story.start : story.stop] for story in stories])
             for story in stories:
@@ -141,14 +147,10 @@ def _stories(channel: Gutter, bands: list[Band], body: float, frame: Frame) -> I
     start = channel.start
     for index in range(channel.start + 1, channel.stop):
         upper, band = bands[index - 1], bands[index]
-        if band.top - upper.bottom < 0.6 * body:
-            continue
-        headed = (
-            index + 1 < channel.stop
-            and _is_headline(band, body)
-            and _starts_level(bands[index + 1], channel.x, body)
-        )
-        if headed or ruled_across(frame, channel.left - body, upper.bottom, channel.right + body, band.top):
+        if band.top - upper.bottom > 0.6 * body and (
+            _opens_story(bands[index : min(index + 6, channel.stop)], channel.x, body)
+            or ruled_across(frame, channel.left - body, upper.bottom, channel.right + body, band.top)
+        ):
             yield channel._replace(start=start, stop=index)
             start = index
     yield channel._replace(start=start)
@@ -166,32 +168,48 @@ def _is_headline(band: Band, body: float) -> bool:
     return band.deepest <= 3 and all(passage.size > HEADLINE * body for passage in band.passages)
 
 
-def _starts_level(band: Band, x: float, body: float) -> bool:
-    return all(min((p.top for p in side), default=inf) < band.top + 2 * body for side in band.sides(x))
+def _opens_story(bands: list[Band], x: float, body: float) -> bool:
+    """Whether both sides begin with a headline, or one does and both then begin level."""
+    if bands[0].lies_across(x):
+        sizes = [min(side, key=by_top).size for side in bands[0].sides(x)]
+        return min(sizes) > HEADLINE * body and max(sizes) > HEADLINE**2 * body
+    headed = False
+    for band in bands:
+        if band.lies_across(x):
+            return headed and all(min(p.top for p in side) < band.top + 2 * body for side in band.sides(x))
+        if band.deepest > 2 and not _is_headline(band, body):
+            break
+        headed = headed or _is_headline(band, body)
+    return False
 
 
 def _trimmed(gutter: Gutter, bands: list[Band], body: float) -> Gutter:
     """Leave out the header, title and footer that a channel happens to run through."""
     start, stop = gutter.start, gutter.stop
-    stop -= _furniture(bands[start:stop][::-1], body)
-    heads = _furniture(bands[start:stop], body)
-    while start + heads < stop - 1 and _is_headline(bands[start + heads], body):
+    stop -= _furniture(bands[start:stop][::-1], gutter.x, body)
+    heads = _furniture(bands[start:stop], gutter.x, body)
+    # Headlines on both sides belong to two stories, and stay with them.
+    for band in bands[start + heads : stop - 1]:
+        if not _is_headline(band, body) or band.lies_across(gutter.x):
+            break
         heads += 1
     if heads and _heads_columns(bands[start + heads - 1], bands[start + heads : stop], gutter.x, body):
         heads -= 1
     return gutter._replace(start=start + heads, stop=stop)
 
 
-def _furniture(bands: list[Band], body: float) -> int:
+def _furniture(bands: list[Band], x: float, body: float) -> int:
     """How many bands at this end stand apart from the columns, up to the widest gap before the prose."""
-    count, widest = 0, 1.2 * body
-    for index, (band, inner) in enumerate(pairwise(bands)):
-        gap = max(inner.top - band.bottom, band.top - inner.bottom)
+    gaps = [max(inner.top - band.bottom, band.top - inner.bottom) for band, inner in pairwise(bands)]
+    count, widest = 0, max(1.2 * body, middle_value(gaps) + 0.6 * body if len(gaps) > 6 else 0)
+    for index, (band, gap) in enumerate(zip(bands, gaps, strict=False)):
         # A line or two of words is a running head or a note only if it is in other type, or well apart.
         if band.prose and not _is_headline(band, body):
             small = all(passage.size < 0.88 * body for passage in band.passages)
             if band.deepest > 2 or index > 1 or not (small or gap > 2.2 * body):
                 break
+        if _is_headline(band, body) and band.lies_across(x) and gap < 2.2 * body:
+            break
         if gap > widest:
             count, widest = index + 1, gap
     return count
@@ -214,20 +232,33 @@ def _heads_columns(band: Band, columns: list[Band], x: float, body: float) -> bo
 def _parts_columns(bands: list[Band], x: float) -> bool:
     """Weigh the lines that are read down the page against the rows that are read across it.
 
-    Prose on both sides is read down. So is a sidebar or a table that keeps no step with the prose beside it.
+    Prose on both sides is read down. So is a sidebar or a table that keeps no step with the prose beside it,
+    and an examination paper, whose short lines seldom face one another, or are numbered on both sides.
     """
-    records = left_prose = right_prose = out_of_step = 0
+    records = others = out_of_step = 0
+    prose, in_records, items = [0, 0], [0, 0], [0, 0]
     for band in bands:
-        if band.is_record and band.lefts[0] < x < band.lefts[-1]:
-            records += 1
-            continue
-        left, right = band.sides(x)
-        left_prose += sum([passage.prose for passage in left])
-        right_prose += sum([passage.prose for passage in right])
-        if band.deepest > 1:
-            out_of_step += min(_depth(left), _depth(right), band.prose)
-    down = max(min(left_prose, right_prose), out_of_step - 1)
-    return down >= 2 and down > 0.6 * records
+        sides = band.sides(x)
+        is_record = band.is_record and band.lies_across(x) and (band.deepest > 1 or _in_step(*sides))
+        for index, side in enumerate(sides):
+            (in_records if is_record else prose)[index] += sum([passage.prose for passage in side])
+            items[index] += any(passage.prose and ITEM.match(passage.runs[0].text) for passage in side)
+        records += is_record
+        if not is_record and band.lies_across(x):
+            others += 1
+            out_of_step += min(*map(_depth, sides), band.prose) if band.deepest > 1 else 0
+    down = max(min(prose), out_of_step - 1)
+    if down >= 2 and down > 0.6 * records:
+        return True
+    return min(prose[0] + in_records[0], prose[1] + in_records[1]) >= 4 and (
+        others > 0.3 * records or min(items) >= 3
+    )
+
+
+def _in_step(left: list[Passage], right: list[Passage]) -> bool:
+    """Whether two sides begin level, or are centred on each other."""
+    (_, top, _, bottom), (_, other_top, _, other_bottom) = extent(left), extent(right)
+    return min(abs(top - other_top), abs(top + bottom - other_top - other_bottom) / 2) < 0.3 * left[0].size
 
 
 def _depth(passages: list[Passage]) -> int:

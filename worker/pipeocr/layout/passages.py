@@ -6,7 +6,7 @@ from math import inf
 from .boxes import Box, above, before, extent, level
 from .pieces import Course
 from .runs import Run
-from .wording import FIELD, ITEM, breadth, is_wordy
+from .wording import BULLET, FIELD, ITEM, OPTION, breadth, is_wordy
 
 # From one line to the next, in sizes: double spacing and no more.
 WIDEST_PITCH = 2.9
@@ -33,16 +33,23 @@ def passages_of(runs: list[Run]) -> list[Passage]:
     passages = [Passage(*extent(chain), chain[len(chain) // 2].size, chain, len(chain)) for chain in chains]
     for run in runs:
         if run not in chained:
-            long = run in wordy and breadth(run.text) >= LONG_LINE and not FIELD.match(run.text)
-            prose = int(long or bool(ITEM.match(run.text)))
+            prose = int(bool(BULLET.match(run.text)) or (run in wordy and _is_sentence(run.text)))
             passages.append(Passage(run.left, run.top, run.right, run.bottom, run.size, [run], prose))
     return passages
 
 
+def _is_sentence(text: str) -> bool:
+    return not _is_entry(text) and (breadth(text) >= LONG_LINE or bool(ITEM.match(text)))
+
+
+def _is_entry(text: str) -> bool:
+    return bool(FIELD.match(text) or OPTION.match(text))
+
+
 def same_type(a: Run, b: Run) -> bool:
-    """Height and width are each a rough guide to the size of type, so both must differ."""
+    """Height and width are each a rough guide to the size of type, so they are weighed together."""
     small, large = (a, b) if a.size < b.size else (b, a)
-    return large.size < 1.25 * small.size or (large.em < 1.2 * small.em and large.size < 1.7 * small.size)
+    return large.size < 1.15 * small.size or large.size * large.em < 1.75 * small.size * small.em
 
 
 def _chains(runs: list[Run], wordy: set[Run]) -> list[list[Run]]:
@@ -99,11 +106,11 @@ def _successors(runs: list[Run]) -> dict[Run, Run]:
 
 def _reads_on(chain: list[Run]) -> bool:
     """Whether the lines continue one another, unlike a form's fields or a column of names."""
-    if 2 * sum(bool(FIELD.match(run.text)) for run in chain) > len(chain):
+    if 2 * sum(_is_entry(run.text) for run in chain) > len(chain):
         return False
-    if breadth(chain[0].text) >= LONG_LINE or ITEM.match(chain[0].text):
-        return True
-    fresh = sum(run.text[:1].isupper() or run.text[:1].isdigit() for run in chain[1:])
+    fresh = sum(
+        run.text[0].isupper() or run.text[0].isdigit() or bool(ITEM.match(run.text)) for run in chain[1:]
+    )
     return fresh <= 0.7 * (len(chain) - 1)
 
 
@@ -115,7 +122,7 @@ def _without_lists(chains: list[list[Run]], runs: list[Run]) -> list[list[Run]]:
         return chains
     paired: set[Run] = set()
     for b, a in before(runs).items():
-        if (a in cells or b in cells) and abs(a.middle - b.middle) < 0.3 * max(a.size, b.size):
+        if (a in cells or b in cells) and abs(a.middle - b.middle) < 0.4 * max(a.size, b.size):
             paired.update((a, b))
     return [chain for chain in chains if sum(run in paired for run in chain) < 0.75 * len(chain)]
 

@@ -18,8 +18,8 @@ from .rules import ruled_gaps
 from .wording import breadth
 
 # Gaps in ems. The first is more than a space, even a typewriter's. The second is the padding of a tight grid.
-BROAD_GAP = 0.85
-RULED_GAP = 0.4
+BROAD_GAP = 0.8
+RULED_GAP = 0.35
 
 
 class Course(Enum):
@@ -91,9 +91,9 @@ def _pieces(lines: Sequence[Line], frame: Frame, corners: Corners) -> list[list[
     # The detector's margin varies, and ink is short where no letter rises or falls: each bounds the other.
     sizes = np.clip(np.maximum.reduceat(bottom - top, firsts), 0.6 * thickness, 0.8 * thickness)
     letters = np.array([breadth(line.text) for line in lines]) - counts + 1
-    ems = np.clip(
-        2 * np.add.reduceat(right - left, firsts) / np.maximum(letters, 1), 0.8 * sizes, 1.7 * sizes
-    )
+    ems = 2 * np.add.reduceat(right - left, firsts) / np.maximum(letters, 1)
+    # A few letters may all be thin ones.
+    ems = np.clip(ems, np.where(letters < 10, 0.8, 0.6) * sizes, 1.7 * sizes)
 
     def middle(line: NDArray[np.intp], x: Values) -> Values:
         return np.asarray(centres[line, 1] + slopes[line] * (x - centres[line, 0]))

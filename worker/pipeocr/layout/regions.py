@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 
-from .boxes import Box, above, bands, before, extent, level, rows
+from .boxes import Box, above, bands, before, extent, level, middle_value, rows
 from .frame import Frame
-from .gutters import Band, gutters
+from .gutters import HEADLINE, Band, gutters
 from .passages import Passage
 from .pieces import Course
 from .runs import Run
@@ -59,7 +59,7 @@ def _margins(passages: list[Passage]) -> tuple[list[list[Passage]], list[Passage
     if len(along) in (0, len(passages)):
         return [], passages, []
     left, _, right, _ = extent(along)
-    usual = sorted(passage.size for passage in along)[len(along) // 2]
+    usual = middle_value(passage.size for passage in along)
     opening, body, closing = [], [], []
     for passage in sorted(passages, key=lambda passage: passage.top):
         course = passage.runs[0].course
@@ -67,7 +67,7 @@ def _margins(passages: list[Passage]) -> tuple[list[list[Passage]], list[Passage
             body.append(passage)
         elif passage.right < left:
             opening.append([passage])
-        elif passage.left > right or course is Course.ASKEW:
+        elif course is Course.ASKEW or (passage.left > right and not _is_vertical_headline(passage, usual)):
             closing.append([passage])
         else:
             body.append(passage)
@@ -114,7 +114,9 @@ def _reads_by_rows(band: Band) -> bool:
 
     def on_a_line(cell: Box) -> bool:
         index = bisect_left(middles, cell.middle)
-        return any(level(cell, line) for line in lines[max(index - 1, 0) : index + 1])
+        return cell.bottom - cell.top < 3 * lines[0].size and any(
+            level(cell, line) for line in lines[max(index - 1, 0) : index + 1]
+        )
 
     # A label that is centred on its paragraph is still read before it.
     return all(map(on_a_line, beside)) and (not labels or any(level(label, lines[0]) for label in labels))
@@ -126,7 +128,14 @@ def _cells(band: Band) -> list[list[Passage]]:
     for deep, group in groupby(band.strips, key=lambda strip: any(len(p.runs) > 1 for p in strip)):
         strips = list(group)
         cells += strips if deep else [[passage for strip in strips for passage in strip]]
+    if _is_vertical_headline(cells[-1][0], cells[0][0].size):
+        cells.insert(0, cells.pop())
     return cells
+
+
+def _is_vertical_headline(passage: Passage, body: float) -> bool:
+    """A vertical headline stands to the right of its story, and is read before it."""
+    return passage.runs[0].pieces[0].line.vertical and passage.size > HEADLINE * body
 
 
 def _untangled(passages: list[Passage]) -> list[list[Passage]]:

@@ -15,6 +15,8 @@ def ruled_gaps(frame: Frame, gaps: Values) -> NDArray[np.bool_]:
     A rule goes on above and below the letters, which a bracket or an `l` does not.
     """
     left, right, middle, size = gaps.T
+    # A word's box has a margin, in which the rule may lie.
+    left, right = left - 0.1 * size, right + 0.1 * size
     counts = np.ceil(right - left).astype(np.intp)
     starts = np.cumsum(counts) - counts
     gap = np.repeat(np.arange(len(gaps)), counts)

@@ -190,7 +190,7 @@ def _lattice(lines: list[Row], columns: Columns, strokes: Strokes) -> Lattice | 
             bands.append([])
             cuts.append((a.bottom + b.top) / 2)
         bands[-1].append(line)
-    cuts += divide(bands, [b - a for a, b in zip(columns.lefts, columns.rights, strict=True)])
+    cuts += divide(bands, [b - a for a, b in zip(columns.lefts, columns.rights, strict=True)], gridded=False)
     if not cuts or len(columns) < 2:
         return None
     margin = 0.3 * lines[0].size

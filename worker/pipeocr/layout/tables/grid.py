@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..frame import Values
 from .lattice import Lattice, Place
@@ -25,7 +24,9 @@ class Grid:
     def spans(self, cuts: Sequence[float] = ()) -> dict[Place, Place]:
         """A cell is covered by its neighbour if no wall parts them. Each of the cuts counts as a rule."""
         xs, ys = self.lattice.xs, self.lattice.ys
-        upright, level = _walls(self._down, xs, ys, self._size), _walls(self._across, ys, xs, self._size)
+        # Part of a wall will do: the rest may be faint, or hidden by a word that is close to it.
+        upright = _walls(self._down, xs, ys, self._size) > 0.55
+        level = _walls(self._across, ys, xs, self._size) > 0.3
         level[np.isin(ys, cuts)] = True
         spans: dict[Place, Place] = {}
         for row, column in np.argwhere(~upright[:-1].T | ~level[:-1]).tolist():
@@ -56,22 +57,21 @@ def _places(strokes: Values, crossing: Values, size: float) -> Values:
     lengths = strokes[:, 1] - strokes[:, 0]
     places = np.add.reduceat(strokes[:, 2] * lengths, firsts) / np.add.reduceat(lengths, firsts)
     start, stop = crossing[:, 0].min(), crossing[:, 1].max()
-    return np.array(
-        [*[start][: int(start < places[0] - size)], *places, *[stop][: int(stop > places[-1] + size)]]
-    )
+    sides = [side for side in (start, stop) if not places[0] - size <= side <= places[-1] + size]
+    return np.sort(np.r_[places, sides])
 
 
-def _walls(strokes: Values, places: Values, marks: Values, size: float) -> NDArray[np.bool_]:
-    """For each place, whether strokes cover each stretch from one mark to the next."""
+def _walls(strokes: Values, places: Values, marks: Values, size: float) -> Values:
+    """For each place, the share that strokes cover of each stretch from one mark to the next."""
     covered = np.zeros((len(places), len(marks) - 1))
     nearest = np.searchsorted((places[1:] + places[:-1]) / 2, strokes[:, 2])
     near = np.abs(places[nearest] - strokes[:, 2]) < 0.6 * size
     np.add.at(covered, nearest[near], np.diff(marks.clip(strokes[near, :1], strokes[near, 1:2])))
-    return np.asarray(covered > 0.75 * np.diff(marks))
+    return np.asarray(covered / np.diff(marks))
 
 
-def _in_use(places: Values, walls: NDArray[np.bool_]) -> Values:
+def _in_use(places: Values, walls: Values) -> Values:
     """Strokes that wall no cell are underlines, handwriting or pictures."""
-    used = np.asarray(walls.any(axis=1))
+    used = np.asarray(walls.max(axis=1, initial=0) > 0.75)
     used[[0, -1]] = True
-    return places[used]
+    return np.asarray(places[used], np.float64)

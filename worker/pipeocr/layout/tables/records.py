@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import pairwise
+from math import inf
 
 from ..boxes import extent, middle_value
 from ..wording import breadth, is_figure, is_wide
@@ -10,15 +11,24 @@ from .lattice import Entry
 Row = list[Entry]
 
 
-def divide(bands: list[list[Row]], widths: list[float]) -> list[float]:
+def divide(bands: list[list[Row]], widths: list[float], *, gridded: bool) -> list[float]:
     """The heights at which to cut bands of text lines, each of which lies between two rules."""
     total = sum(map(len, bands))
+    # Lines as far apart as those on either side of a rule are not one cell, unless a grid says so.
+    over_rule = (
+        inf if gridded or len(bands) < 4 else middle_value(_pitch(a[-1], b[0]) for a, b in pairwise(bands))
+    )
     cuts = []
     for index, band in enumerate(bands):
-        if len(band) > 1 and _holds_several(band, index, len(bands), total):
+        loose = any(_pitch(a, b) > 0.93 * over_rule for a, b in pairwise(band))
+        if loose or (len(band) > 1 and _holds_several(band, index, len(bands), total)):
             for first in _first_lines(band, widths):
                 cuts.append((extent(band[first - 1])[3] + extent(band[first])[1]) / 2)
     return cuts
+
+
+def _pitch(upper: Row, lower: Row) -> float:
+    return middle_value(entry.middle for entry in lower) - middle_value(entry.middle for entry in upper)
 
 
 def _holds_several(band: list[Row], index: int, bands: int, lines: int) -> bool:
@@ -51,9 +61,9 @@ def _figures(row: Row) -> set[int]:
 
 
 def _first_lines(lines: list[Row], widths: list[float]) -> list[int]:
-    middles = [middle_value(entry.middle for entry in line) for line in lines]
-    pitches = [b - a for a, b in pairwise(middles)]
+    pitches = [_pitch(a, b) for a, b in pairwise(lines)]
     between_rows = _row_pitch(lines, pitches)
+    even = min(pitches) >= 0.85 * between_rows
     columns = len({entry.place[1] for line in lines for entry in line})
     firsts: list[int] = []
     record = {entry.place[1]: [entry] for entry in lines[0]}
@@ -65,7 +75,7 @@ def _first_lines(lines: list[Row], widths: list[float]) -> list[int]:
         elif pitch < 0.85 * between_rows:
             continues = partial or not firsts or pitch < 0.7 * between_rows
         else:
-            continues = pitch < 2 * line[0].size and _is_wrapped(record, line, widths)
+            continues = even and pitch < 2 * line[0].size and _is_wrapped(record, line, widths)
         if not continues:
             firsts.append(index)
             record, figures = {}, set()

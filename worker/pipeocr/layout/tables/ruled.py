@@ -49,7 +49,9 @@ def _fit_to_text(grid: Grid, words: Words) -> bool:
     for entry in entries:
         if spans.get(entry.place, entry.place) not in tall:
             by_band[entry.place[0]].append(entry)
-    cuts = divide([rows(band) if band else [] for band in by_band], np.diff(lattice.xs).tolist())
+    cuts = divide(
+        [rows(band) if band else [] for band in by_band], np.diff(lattice.xs).tolist(), gridded=True
+    )
     if cuts:
         lattice.ys = np.sort(np.r_[lattice.ys, cuts])
         spans, entries = grid.spans(cuts), words.entries(lattice)
@@ -85,7 +87,7 @@ def _is_boxed_prose(cells: Cells, tall: set[Place]) -> bool:
         for place, cell in cells.items()
         if len(cell) > CELL_LINES and (place in tall or sum(is_wordy(e.text) for e in cell) > 0.7 * len(cell))
     )
-    return boxed > 0.7 * sum(map(len, cells.values()))
+    return boxed > 0.5 * sum(map(len, cells.values()))
 
 
 def _hides_columns(cells: Cells) -> bool:

@@ -30,7 +30,7 @@ class Strokes(NamedTuple):
         """Whether rules cross most of this box."""
         first, last = np.searchsorted(self.across[:, 2], (top, bottom))
         start, stop = self.across[first:last, :2].clip(left, right).T
-        return bool((stop - start).sum() > 0.85 * (right - left))
+        return bool((stop - start).sum() > 0.7 * (right - left))
 
 
 def strokes_of(frame: Frame, words: Values, size: float) -> Strokes:
@@ -48,7 +48,9 @@ def strokes_of(frame: Frame, words: Values, size: float) -> Strokes:
 
     unit = max(size / step, 4)
     across, down = _straight_edges(view, (words - np.tile(origin, 2)) / step, unit)
-    labels = cv2.connectedComponents(cv2.dilate(across | down, _bar(0.7 * unit, 0.7 * unit)))[1]
+    labels = cv2.connectedComponents(cv2.dilate(cv2.bitwise_or(across, down), _bar(0.7 * unit, 0.7 * unit)))[
+        1
+    ]
     found = Strokes(_measured(across, labels, 0), _measured(down, labels, 1))
     for along, strokes in enumerate(found):
         strokes[:, :3] = strokes[:, :3] * step + origin[[along, along, 1 - along]]
@@ -67,15 +69,14 @@ def _straight_edges(view: Raster, words: Values, size: float) -> tuple[Mask, Mas
     clear = np.full_like(view, 255)
     for left, top, right, bottom in (np.rint(words) + np.array([-1, -1, 1, 1])).clip(0).astype(int).tolist():
         clear[top:bottom, left:right] = 0
-    across, down = (
-        cv2.threshold(cv2.morphologyEx(view, cv2.MORPH_GRADIENT, bar), CONTRAST // 2, 255, cv2.THRESH_BINARY)[
-            1
-        ]
-        & clear
-        for bar in (_bar(1, 3), _bar(3, 1))
-    )
+
+    def changes(bar: Raster) -> Mask:
+        steps = cv2.morphologyEx(view, cv2.MORPH_GRADIENT, bar)
+        return cv2.bitwise_and(cv2.threshold(steps, CONTRAST // 2, 255, cv2.THRESH_BINARY)[1], clear)
+
+    across, down = changes(_bar(1, 3)), changes(_bar(3, 1))
     # A rule has calm on at least one side. Halftone and photographs have edges everywhere.
-    busy = cv2.blur(across | down, (int(1.5 * size + 4) | 1,) * 2)
+    busy = cv2.blur(cv2.bitwise_or(across, down), (int(1.5 * size + 4) | 1,) * 2)
     calm = cv2.threshold(busy, 0.75 * 255, 255, cv2.THRESH_BINARY_INV)[1]
 
     def unbroken(edges: Mask, gap: Raster, length: Raster) -> Mask:

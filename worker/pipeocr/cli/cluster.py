@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from pipeocr.bundles import install
 from pipeocr_host import Worker, WorkerConfig
-from pipeocr_protocol import OcrError
+from pipeocr_protocol import Failure, OcrError
 
 from .crew import Source, Work, perform
 from .inputs import Document
@@ -24,9 +24,11 @@ T = TypeVar("T")
 # Dask's own future, whose methods have no types.
 Task = Any
 
-_CONNECT_TIMEOUT_S = 10
 # Workers join and leave, so the cluster's size is asked for again this often.
 _RECOUNT_S = 2
+_LOST = "the Dask scheduler was lost; with --out, --resume takes the batch up again"
+
+_thread = threading.local()
 
 
 class ClusterCrew:
@@ -34,10 +36,10 @@ class ClusterCrew:
         self, address: str, config: WorkerConfig, offline: bool, shared_files: bool, report: Report
     ) -> None:
         # Every failure reaches us through a future, and is reported once, in our own words.
-        logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)
+        logging.disable()
         warnings.filterwarnings("ignore", "Sending large graph")
         try:
-            self._client: Any = distributed.Client(address, timeout=_CONNECT_TIMEOUT_S, set_as_default=False)  # type: ignore[no-untyped-call]
+            self._client: Any = distributed.Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
         except (OSError, ValueError, TypeError):
             raise _stopped(f"no Dask scheduler answers at {address}") from None
         self._config = replace(config, threads=config.threads or 1)
@@ -50,7 +52,10 @@ class ClusterCrew:
     @property
     def width(self) -> int:
         if time.monotonic() - self._counted > _RECOUNT_S:
-            threads = sum(self._connected().nthreads().values())
+            try:
+                threads = sum(self._connected().nthreads().values())
+            except OSError:
+                raise _stopped(_LOST) from None
             if self._threads and not threads:
                 self._report.note("waiting for a Dask worker to join the cluster")
             self._threads, self._counted = threads, time.monotonic()
@@ -109,23 +114,20 @@ class ClusterCrew:
         return self._client
 
 
-_LOST = "the Dask scheduler was lost; with --out, --resume takes the batch up again"
-
-
 def _hand_over(task: Task, outcome: "Future[Any]") -> None:
     if not outcome.set_running_or_notify_cancel():
         return
     try:
-        outcome.set_result(task.result())
-    except OcrError as error:
-        outcome.set_exception(error)
+        value = task.result()
     except distributed.KilledWorker:
-        outcome.set_exception(
-            OcrError.of("worker_crashed", "host", "one Dask worker after another died on it")
-        )
+        value = Failure("worker_crashed", "host", "one Dask worker after another died on it")
     except BaseException as error:
         failed = f"a task failed with {type(error).__name__}; has every machine this version of pipeocr?"
-        outcome.set_exception(_stopped(failed if task.status == "error" else _LOST))
+        value = _stopped(failed if task.status == "error" else _LOST).failure
+    if isinstance(value, Failure):
+        outcome.set_exception(OcrError(value))
+    else:
+        outcome.set_result(value)
 
 
 def _stopped(message: str) -> OcrError:
@@ -133,14 +135,15 @@ def _stopped(message: str) -> OcrError:
     return OcrError.of("unavailable", "load", message)
 
 
-_thread = threading.local()
-
-
-def _on_worker(work: Work[T], source: Source, config: WorkerConfig, offline: bool) -> T:
+def _on_worker(work: Work[T], source: Source, config: WorkerConfig, offline: bool) -> T | Failure:
     """Runs on a Dask worker. Its OCR worker stays warm for later batches, and dies with it."""
-    if getattr(_thread, "config", None) != config:
-        install.ensure(str(config.bundle), config.models, offline, config.precision)
-        if hasattr(_thread, "worker"):
-            _thread.worker.close()
-        _thread.worker, _thread.config = Worker(config), config
-    return perform(work, _thread.worker, source)
+    try:
+        if getattr(_thread, "config", None) != config:
+            install.ensure(str(config.bundle), config.models, offline, config.precision)
+            if hasattr(_thread, "worker"):
+                _thread.worker.close()
+            _thread.worker, _thread.config = Worker(config), config
+        return perform(work, _thread.worker, source)
+    except OcrError as error:
+        # Returned, because Dask logs the arguments of a task that raises.
+        return error.failure

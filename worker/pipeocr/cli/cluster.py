@@ -12,11 +12,10 @@ from typing import Any, TypeVar
 import distributed
 from msgspec.structs import replace
 
-from pipeocr.bundles import install
 from pipeocr_host import Worker, WorkerConfig
 from pipeocr_protocol import Failure, OcrError
 
-from .crew import Source, Work, perform
+from .crew import Source, Work, ensure_installed, perform
 from .inputs import Document
 from .report import Report
 
@@ -139,7 +138,7 @@ def _on_worker(work: Work[T], source: Source, config: WorkerConfig, offline: boo
     """Runs on a Dask worker. Its OCR worker stays warm for later batches, and dies with it."""
     try:
         if getattr(_thread, "config", None) != config:
-            install.ensure(str(config.bundle), config.models, offline, config.precision)
+            ensure_installed(config, offline)
             if hasattr(_thread, "worker"):
                 _thread.worker.close()
             _thread.worker, _thread.config = Worker(config), config

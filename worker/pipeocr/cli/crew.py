@@ -1,10 +1,10 @@
 """Who does a batch's work: the three things that a batch asks, and this machine's workers."""
 
+import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar, cast
 
 import msgspec
 
@@ -13,6 +13,9 @@ from pipeocr_protocol import ExportFormat, OcrError, Options, Result
 from pipeocr_system import usable_cpus
 
 from .inputs import Document
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 T = TypeVar("T")
 Source = Path | bytes
@@ -59,6 +62,13 @@ def perform(work: Work[T], pool: Pool, source: Source) -> T:
     return work(pool, source)
 
 
+def ensure_installed(config: WorkerConfig, offline: bool) -> bool:
+    """Fetch the bundle on first use. True if it had to."""
+    from pipeocr.bundles import DEFAULT_BUNDLE, install
+
+    return install.ensure(config.bundle or DEFAULT_BUNDLE, config.models, offline, config.precision)
+
+
 class Crew(Protocol):
     @property
     def width(self) -> int:
@@ -83,13 +93,19 @@ class LocalCrew:
     def __init__(
         self, config: WorkerConfig, offline: bool, workers: int | None, documents: Sequence[Document]
     ) -> None:
-        from pipeocr.bundles import install
-
-        install.ensure(str(config.bundle), config.models, offline, config.precision)
         self._config = config
         self._most = min(workers or usable_cpus(), max(1, usable_cpus() // (config.threads or 1)))
         many_pages = len(documents) > 1 and any(document.likely_paged for document in documents)
         self._start(self._most if many_pages else min(self._most, len(documents)))
+        try:
+            _compile_checkout()
+            # The workers started first, since the models are nearly always there. If not, they start again.
+            if ensure_installed(config, offline):
+                self.close()
+                self._start(self.width)
+        except BaseException:
+            self.close()
+            raise
 
     @property
     def width(self) -> int:
@@ -114,6 +130,19 @@ class LocalCrew:
     def _start(self, workers: int) -> None:
         self._pool = Pool(self._config, workers=workers, queue=workers)
         self._pool.start()
+
+        from concurrent.futures import ThreadPoolExecutor
+
         # Pages wait here and not in the pool, where waiting would count against their deadline.
         self._ordinary = ThreadPoolExecutor(workers)
         self._urgent = ThreadPoolExecutor(workers)
+
+
+def _compile_checkout() -> None:
+    """Do for a checkout what an installer does. Workers write no bytecode, so each would parse it anew."""
+    root = Path(__file__).parents[3]
+    if (root / "worker/ocr_worker.py").is_file() and os.access(root, os.W_OK):
+        import compileall
+
+        for package in (root / "worker/pipeocr", *root.glob("host_protocol/pipeocr_*")):
+            compileall.compile_dir(package, quiet=2)

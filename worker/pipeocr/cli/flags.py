@@ -47,7 +47,7 @@ def add_limit_flags(parser: argparse.ArgumentParser, preset: Limits) -> None:
             group.add_argument(flag, type=comma_separated, metavar="LIST", help=accepted)
 
 
-def worker_config(args: argparse.Namespace, bundle: str) -> WorkerConfig:
+def worker_config(args: argparse.Namespace, bundle: str | None) -> WorkerConfig:
     return WorkerConfig(
         bundle=bundle,
         models=args.models,

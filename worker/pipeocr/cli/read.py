@@ -81,7 +81,7 @@ def run(args: argparse.Namespace) -> int:
     _check(args)
     formats = list(dict.fromkeys(args.format or ["text"]))
     reading = Reading(_options(args, formats), args.dpi, args.apply_exif)
-    config = flags.worker_config(args, _bundle(args))
+    config = flags.worker_config(args, _bundle(args.bundle, args.language))
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(Exit.TERMINATED))
 
     with closing(Report(args.quiet)) as report:
@@ -123,12 +123,12 @@ def _options(args: argparse.Namespace, formats: list[str]) -> Options:
     return needed.replaced_by(flags.gathered(args, Options))
 
 
-def _bundle(args: argparse.Namespace) -> str:
-    from pipeocr.bundles import DEFAULT_BUNDLE, languages
+def _bundle(named: str | None, language: str | None) -> str | None:
+    if not language:
+        return named
+    from pipeocr.bundles import languages
 
-    if args.language:
-        return languages.choose(args.language, [args.bundle] if args.bundle else None)
-    return str(args.bundle or DEFAULT_BUNDLE)
+    return languages.choose(language, [named] if named else None)
 
 
 def _crew(

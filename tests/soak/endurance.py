@@ -58,7 +58,7 @@ def mixture(wire, folder):
 def endure(count):
     """The usage after warm-up and at each tenth of the run, and a line for each fault."""
     rng, faults = random.Random(0), []
-    with Wire() as wire, tempfile.TemporaryDirectory() as folder:
+    with Wire("--threads", "2") as wire, tempfile.TemporaryDirectory() as folder:
         process = psutil.Process(wire.process.pid)
 
         def usage(requests):
@@ -75,8 +75,7 @@ def endure(count):
 
         first_answers = {data: wire.exchange(data) for data in mixture(wire, Path(folder))}
         frames = list(first_answers)
-        for _ in range(5):
-            wire.exchange(new_shape(6))
+        wire.result({}, encoded(page_of(*["Enough lines to start every thread"] * 8)))
         usages = [usage(0)]
         for number in range(1, count + 1):
             if number % 10 == 5:

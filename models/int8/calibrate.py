@@ -11,7 +11,7 @@ import argparse
 import hashlib
 import json
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import msgspec
@@ -60,31 +60,36 @@ def measure(
 ) -> Ranges:
     model = onnx.load_from_string(original)
     network = read_network(model)
-    session = Session(with_every_layer_as_output(model, network), "load")
     dice = random.Random(SEED)
-    seen = []
-    for _ in range(count):
-        tensor = ((draw(dice) / 255 - mean) / deviation).astype(np.float32).transpose(2, 0, 1)[None]
-        outputs = [output[0].reshape(output.shape[1], -1) for output in session.run(tensor.copy())]
-        seen.append([(values.min(axis=1), values.max(axis=1), values.mean(axis=1)) for values in outputs])
+    images = ((draw(dice) / 255 - mean) / deviation for _ in range(count))
+    tensors = [np.ascontiguousarray(image.transpose(2, 0, 1)[None], np.float32) for image in images]
+    session = Session(with_every_layer_as_output(model, network), "load")
+    seen = [[spans(output[0]) for output in session.run(tensor)] for tensor in tensors]
     ranges = Ranges(mean, deviation, [], [], [])
-    around_gelu = {
-        name for layer in network.layers if layer.kind == "gelu" for name in (*layer.inputs, layer.output)
-    }
+    gelus = [layer for layer in network.layers if layer.kind == "gelu"]
+    around_gelu = {name for layer in gelus for name in (*layer.inputs, layer.output)}
     convolved = {layer.inputs[0] for layer in network.layers if layer.kind in ("conv", "unfold")}
     for layer, statistics in zip(network.layers, zip(*seen, strict=True), strict=True):
-        lows, highs, averages = np.swapaxes(statistics, 0, 1)
+        low, high, average = summary(statistics)
         if layer.output in around_gelu:  # its channels must share one scale
-            low, high = np.zeros(1), np.quantile(highs, [GELU_QUANTILE])
-        else:
-            low, high = (
-                np.quantile(lows, 1 - CHANNEL_QUANTILE, axis=0),
-                np.quantile(highs, CHANNEL_QUANTILE, axis=0),
-            )
-        ranges.low.append(rounded(low))
-        ranges.high.append(rounded(high))
-        ranges.average.append(rounded(averages.mean(axis=0)) if layer.output in convolved else [])
-    return ranges
+            low, high = [0.0], rounded(np.quantile([highs for _, highs, _ in statistics], [GELU_QUANTILE]))
+        ranges.low.append(low)
+        ranges.high.append(high)
+        ranges.average.append(average if layer.output in convolved else [])
+    return with_head(ranges, original, network, tensors) if network.tail else ranges
+
+
+def with_head(ranges: Ranges, original: bytes, network: Network, tensors: list[np.ndarray]) -> Ranges:
+    *_, product, shift, _softmax = network.tail
+    model = onnx.load_from_string(original)
+    model.graph.output.extend(
+        map(onnx.helper.make_empty_tensor_value_info, (product.input[0], shift.output[0]))
+    )
+    session = Session(model.SerializeToString(), "load")
+    # The original takes only crops of full height.
+    outputs = (session.run(tensor)[1:] for tensor in tensors if tensor.shape[2] == 48)
+    seen, tops = zip(*((spans(features[0].T), logits.max()) for features, logits in outputs), strict=True)
+    return msgspec.structs.replace(ranges, features=summary(seen), top_logit=round(float(max(tops)) + 1))
 
 
 def with_every_layer_as_output(model: onnx.ModelProto, network: Network) -> bytes:
@@ -95,6 +100,17 @@ def with_every_layer_as_output(model: onnx.ModelProto, network: Network) -> byte
     graph.input[0].type.tensor_type.ClearField("shape")
     graph.output.extend(onnx.helper.make_empty_tensor_value_info(layer.output) for layer in network.layers)
     return bytes(model.SerializeToString())
+
+
+def spans(channels: np.ndarray) -> np.ndarray:
+    values = channels.reshape(len(channels), -1)
+    return np.array([values.min(axis=1), values.max(axis=1), values.mean(axis=1)])
+
+
+def summary(statistics: Sequence[np.ndarray]) -> tuple[list[float], list[float], list[float]]:
+    lows, highs, averages = np.swapaxes(statistics, 0, 1)
+    low, high = np.quantile(lows, 1 - CHANNEL_QUANTILE, axis=0), np.quantile(highs, CHANNEL_QUANTILE, axis=0)
+    return rounded(low), rounded(high), rounded(averages.mean(axis=0))
 
 
 def rounded(values: np.ndarray) -> list[float]:

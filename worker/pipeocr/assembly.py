@@ -14,6 +14,7 @@ from .geometry import Corners, parts_of, to_quads, turned
 from .recognition import Reading, logical_order
 
 DEFAULT_MIN_CONFIDENCE = 0.5
+_PLAUSIBLE = 0.5
 # Around a word's ink, in heights of its line.
 PAD_X, PAD_Y = 0.06, 0.08
 
@@ -32,21 +33,28 @@ class Sorted:
     warned: dict[str, list[Reading]]
 
 
-def sort_out(readings: Sequence[Reading], min_confidence: float, *, restricted: bool) -> Sorted:
-    """`restricted` says that an allowlist was in force, so that unread ink is what the caller asked for."""
+def sort_out(readings: Sequence[Reading], min_confidence: float, *, restricted: bool, wary: bool) -> Sorted:
+    """`restricted` says that an allowlist was in force, so that unread ink is what the caller asked for.
+
+    If `wary`, a line must also be plausible.
+    """
     outcome = Sorted([], [], {code: [] for code in _WARNINGS})
     for reading in readings:
         gaps = not restricted and reading.unread >= max(2, reading.count / 10)
         # Of a script that it lacks, the model keeps only the commas.
         empty = not reading.count or (gaps and not any(map(str.isalnum, reading.characters)))
-        accepted = not empty and reading.confidence >= min_confidence
-        (outcome.accepted if accepted else outcome.rejected).append(reading)
-        if accepted and gaps:
-            outcome.warned["partly_read"].append(reading)
-        elif not accepted and not empty and reading.confidence >= DEFAULT_MIN_CONFIDENCE:
-            outcome.warned["low_confidence"].append(reading)
-        elif not accepted and _is_clear_text(reading) and not (restricted and empty):
-            outcome.warned["unreadable_text"].append(reading)
+        legible = not empty and not (wary and _plausibility(reading) < min(min_confidence, _PLAUSIBLE))
+        if legible and reading.confidence >= min_confidence:
+            outcome.accepted.append(reading)
+            code = "partly_read" if gaps else None
+        else:
+            outcome.rejected.append(reading)
+            if legible and reading.confidence >= DEFAULT_MIN_CONFIDENCE:
+                code = "low_confidence"
+            else:
+                code = "unreadable_text" if _is_clear_text(reading) and not (restricted and empty) else None
+        if code:
+            outcome.warned[code].append(reading)
     return outcome
 
 
@@ -103,10 +111,15 @@ def without_measured_words(block: Block, *, whole_line: bool) -> Block:
     return Block(block.quad, tuple(lines))
 
 
+def _plausibility(reading: Reading) -> float:
+    """A texture or a logo can get past either model alone, but seldom convinces both."""
+    return reading.region.score * (1 - reading.total_risk / reading.count)
+
+
 def _is_clear_text(reading: Reading) -> bool:
-    """The detector was sure, and it is longer than a logo or a speck."""
+    """Some of it could be made out, or else the detector was sure and it is longer than a speck."""
     region = reading.region
-    return region.score >= 0.7 and region.length >= 1.4 * region.thickness
+    return reading.count >= 4 or (region.score >= 0.7 and region.length >= 1.4 * region.thickness)
 
 
 def _as_typed(reading: Reading) -> Reading:

@@ -85,7 +85,9 @@ class Pipeline:
         guard: Guard,
     ) -> Result:
         floor = DEFAULT_MIN_CONFIDENCE if options.min_confidence is None else options.min_confidence
-        outcome = sort_out(readings, floor, restricted=bool(options.allowlist))
+        outcome = sort_out(
+            readings, floor, restricted=bool(options.allowlist), wary=self._profile.recognition.adaptive
+        )
         right_to_left = self._profile.recognition.right_to_left
         lines = lines_of(
             outcome.accepted, page.size, characters=bool(options.characters), right_to_left=right_to_left

@@ -21,12 +21,14 @@ _MAX_GAIN = 40
 
 def upright_crop(view: View, box: Box, width: int, height: int) -> Raster:
     """`box` at this size. Where it reaches past the view there is paper."""
+    while box.width >= 2 * width and box.height >= 2 * height and min(view.size) > 1:
+        view, box = view.halved, Box(*(edge // 2 for edge in box))
     inside = box.within(*view.size)
     scales = np.array([width / box.width, height / box.height] * 2)
     left, top, right, bottom = np.rint(np.subtract(inside, box[:2] * 2) * scales).astype(int).tolist()
     if right <= left or bottom <= top:
         return np.full((height, width, *view.pixels.shape[2:]), view.paper, np.uint8)
-    part = _resized(inside.of(view.pixels), right - left, bottom - top)
+    part = cv2.resize(inside.of(view.pixels), (right - left, bottom - top))
     margins = (top, height - bottom, left, width - right)
     return _raster(cv2.copyMakeBorder(part, *margins, cv2.BORDER_CONSTANT, value=view.paper))
 
@@ -34,6 +36,8 @@ def upright_crop(view: View, box: Box, width: int, height: int) -> Raster:
 def strip(view: View, corners: Corners, width: int, height: int) -> Raster:
     """A parallelogram of the view, straightened to this size."""
     length, thickness = math.dist(corners[0], corners[1]), math.dist(corners[0], corners[3])
+    if length >= 2 * width and thickness >= 2 * height and min(view.size) > 1:
+        return strip(view.halved, corners / 2, width, height)
     if max(length, width) > _MAX_SECTION and width > 1:
         half = width // 2
         first, second = parts_of(corners, np.array([[0, 0, half / width, 1], [half / width, 0, 1, 1]]))
@@ -67,14 +71,6 @@ def stretched(pixels: Raster) -> Raster:
 
 def grey(pixels: Raster) -> Raster:
     return pixels if pixels.ndim == 2 else _raster(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY))
-
-
-def _resized(pixels: Raster, width: int, height: int) -> Raster:
-    # Halving is several times quicker than averaging by any other factor.
-    while pixels.shape[1] >= 2 * width and pixels.shape[0] >= 2 * height:
-        even = pixels[: pixels.shape[0] // 2 * 2, : pixels.shape[1] // 2 * 2]
-        pixels = _raster(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
-    return _raster(cv2.resize(pixels, (width, height)))
 
 
 def _raster(pixels: NDArray[Any]) -> Raster:

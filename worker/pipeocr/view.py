@@ -1,6 +1,7 @@
 """The part of a page that a request wants read, the right way up."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -31,6 +32,22 @@ class View:
     @property
     def size(self) -> tuple[int, int]:
         return self.pixels.shape[1], self.pixels.shape[0]
+
+    @cached_property
+    def is_on_paper(self) -> bool:
+        """Whether the background runs on to the edges, as it does in a document and not in a photograph."""
+        border = _border_of(self.pixels)
+        return bool(
+            (np.abs(border - np.array(self.paper)) < 24).reshape(len(border), -1).all(axis=1).mean() > 0.5
+        )
+
+    @cached_property
+    def halved(self) -> "View":
+        """Halving is several times quicker than averaging by any other factor, and every stage shares it."""
+        width, height = self.size
+        even = self.pixels[: height // 2 * 2, : width // 2 * 2]
+        pixels = cv2.resize(even, (width // 2, height // 2), interpolation=cv2.INTER_AREA)
+        return replace(self, pixels=np.asarray(pixels, np.uint8), axes=2 * self.axes)
 
     def to_page(self, corners: Corners) -> Corners:
         return corners @ self.axes + self.origin
@@ -65,12 +82,15 @@ def select(
 
 
 def paper_of(pixels: Raster) -> tuple[float, ...]:
-    """The background colour: the median of the border, which a tight crop's ink covers less than half of."""
-    every = max(1, max(pixels.shape[:2]) // 256)
-    inside = pixels[:: 1 + len(pixels) // 24, :: 1 + pixels.shape[1] // 24]
-    samples = [pixels[0, ::every], pixels[-1, ::every], pixels[::every, 0], pixels[::every, -1], *inside]
-    ordered = np.sort(np.concatenate(samples), axis=0)
+    """The background colour: the median of the border and a grid, which ink covers less than half of."""
+    grid = pixels[:: 1 + len(pixels) // 24, :: 1 + pixels.shape[1] // 24]
+    ordered = np.sort(np.concatenate([_border_of(pixels), *grid]), axis=0)
     return tuple(map(float, np.atleast_1d(ordered[len(ordered) // 2])))
+
+
+def _border_of(pixels: Raster) -> Raster:
+    every = 1 + max(pixels.shape[:2]) // 256
+    return np.concatenate([pixels[0, ::every], pixels[-1, ::every], pixels[::every, 0], pixels[::every, -1]])
 
 
 def _masked(pixels: Raster, box: Box, wanted: list[Corners], unwanted: list[Corners], guard: Guard) -> View:

@@ -2,7 +2,7 @@
 
 from pipeocr.geometry import Corners
 from pipeocr.guard import Guard
-from pipeocr.inference.models import Detector
+from pipeocr.inference.detectors import Detector
 from pipeocr.profile import DetectionProfile
 from pipeocr.region import Region
 from pipeocr.view import View

@@ -12,12 +12,11 @@ from pipeocr.geometry import Box, merged_boxes, rectangle
 from pipeocr.region import Region, shares_covered
 
 from .detail import CELL, Detail
-from .tiles import Scanner
+from .tiles import MARGIN, Scanner
 
 # These are the detector's pixels, so they follow the scale.
 _PAGE_AREA = 920_000  # body text on a full page comes out 14 to 25 pixels high
 _NARROW_SIDE = 576  # a long screenshot or receipt is judged by its width
-_MARGIN = 12  # the model misses letters that touch its edge
 _SMALL = 10.5  # under this height lines merge and break up
 _COMFORTABLE = 17
 _HUGE = 100  # over this height letters come apart, or are not seen
@@ -31,10 +30,12 @@ def detect_adaptively(scanner: Scanner) -> list[Region]:
     width, height = scanner.view.size
     scale = first_scale(width, height)
     detail = Detail.of(scanner.view)
-    page = Box(0, 0, width, height)
-    window = _with_margin(page, scale)
+    window = detail.marked()
+    if window is None:
+        return []
+    window = window.within(width, height)
     regions = scanner.scan(window, scale)
-    huge = _huge_letters(scanner, window, scale)
+    huge = _huge_letters(scanner, window, scale, regions)
     while scale < _MAX_SCALE:
         small = [region for region in regions if _is_small(region, scale)]
         cells = _covered(small, detail)
@@ -54,22 +55,23 @@ def first_scale(width: int, height: int) -> float:
     return min(1.0, max(math.sqrt(_PAGE_AREA / (width * height)), _NARROW_SIDE / min(width, height)))
 
 
-def _with_margin(box: Box, scale: float) -> Box:
-    return Box.around(np.array(box), _MARGIN / scale)
-
-
 def _is_small(region: Region, scale: float) -> bool:
     return region.thickness * scale < _SMALL and region.length > 2 * region.thickness
 
 
-def _huge_letters(scanner: Scanner, window: Box, scale: float) -> list[Region]:
-    """Look again from ever further away. From there a paragraph can pass for a line, hence tentative."""
+def _huge_letters(scanner: Scanner, window: Box, scale: float, lines: list[Region]) -> list[Region]:
+    """Look again from ever further away. From there anything can pass for a line, hence tentative."""
     found = []
     while min(window.width, window.height) * scale > _HUGE:
         floor, scale = _HUGE / scale, scale / 5
-        regions = scanner.scan(_with_margin(window, scale), scale)
-        found += [replace(region, tentative=True) for region in regions if region.thickness > floor]
-    return found
+        found += [region for region in scanner.scan(window, scale) if region.thickness > floor]
+    if not found:
+        return []
+    print_sized = [line for line in lines if line.length > 3 * line.thickness]
+    shares = shares_covered(found, print_sized)
+    return [
+        replace(region, tentative=True) for region, share in zip(found, shares, strict=True) if share < 0.1
+    ]
 
 
 def _covered(regions: list[Region], detail: Detail) -> NDArray[np.bool_]:
@@ -92,7 +94,7 @@ def _closer_scale(scale: float, small: list[Region], unexplained: bool) -> float
 
 
 def _scan_cells(scanner: Scanner, cells: NDArray[np.bool_], scale: float) -> list[Region]:
-    reach = 2 * math.ceil(2 * _MARGIN / scale / CELL) + 1
+    reach = 2 * math.ceil(2 * MARGIN / scale / CELL) + 1
     grown: NDArray[Any] = cv2.dilate(cells.view(np.uint8), np.ones((reach, reach), np.uint8))
     outlines = cv2.findContours(grown, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     boxes = [
@@ -103,11 +105,7 @@ def _scan_cells(scanner: Scanner, cells: NDArray[np.bool_], scale: float) -> lis
     def wanted(tile: Box) -> bool:
         return bool(Box.around(np.array(tile) / CELL).within(*cells.shape[::-1]).of(cells).any())
 
-    return [
-        region
-        for box in merged_boxes(boxes)
-        for region in scanner.scan(_with_margin(box, scale * 2), scale, wanted)
-    ]
+    return [region for box in merged_boxes(boxes) for region in scanner.scan(box, scale, wanted)]
 
 
 def _merge(regions: list[Region], small: list[Region], closer: list[Region]) -> list[Region]:

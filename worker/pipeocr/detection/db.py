@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pipeocr.geometry import Box, Corners
 from pipeocr.guard import Guard
-from pipeocr.inference.models import Detector, Heat
+from pipeocr.inference.detectors import Detector, Heat
 from pipeocr.page import Raster
 from pipeocr.profile import DetectionProfile
 from pipeocr_protocol import OcrError
@@ -17,18 +17,13 @@ from pipeocr_protocol import OcrError
 # Short sides, in the detector's pixels, before and after expansion.
 _MIN_CORE = 3
 _MIN_SIDE = 5
-# A vectorised sigmoid can overshoot 0 and 1 by a rounding error.
-_SLACK = 1e-6
 
 
 def heat_of(pixels: Raster, model: Detector, guard: Guard) -> Heat:
-    """One run of the model, within the budget, and checked."""
+    """One run of the model, within the deadline and the budget."""
     guard.checkpoint("detect")
     guard.afford(pixels.shape[0] * pixels.shape[1] * model.bytes_per_pixel, "detect")
-    heat = model(pixels)
-    if heat.dtype != np.uint8 and not (heat.min() >= -_SLACK and heat.max() <= 1 + _SLACK):  # NaN fails too
-        raise OcrError.of("postprocess_failed", "detect", "the detector's output is not a probability")
-    return heat
+    return model(pixels)
 
 
 def rectangles(heat: Heat, profile: DetectionProfile, guard: Guard) -> Iterator[tuple[Corners, float]]:

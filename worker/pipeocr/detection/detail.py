@@ -42,8 +42,9 @@ class Detail:
         return cls(across, down)
 
     def marked(self) -> Box | None:
-        """The box around every cell that is not flat."""
-        left, top, width, height = cv2.boundingRect(self.across | self.down)
+        """The box around every cell that is not flat, but for a scanner's noise."""
+        edges = np.maximum(self.across, self.down)
+        left, top, width, height = cv2.boundingRect((edges > min(1, edges.max() // 32)).view(np.uint8))
         return Box(left * CELL, top * CELL, (left + width) * CELL, (top + height) * CELL) if width else None
 
     def like_print(self) -> NDArray[np.bool_]:

@@ -5,7 +5,7 @@ import numpy as np
 
 from pipeocr.geometry import Corners, rectangle, to_quads
 from pipeocr.guard import Guard
-from pipeocr.inference.models import Detector
+from pipeocr.inference.detectors import Detector
 from pipeocr.page import Raster
 from pipeocr.profile import DetectionProfile
 from pipeocr.region import Region

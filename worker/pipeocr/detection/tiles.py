@@ -10,10 +10,11 @@ from itertools import pairwise, product
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from pipeocr.geometry import Box, Corners, rectangle
 from pipeocr.guard import Guard
-from pipeocr.inference.models import Detector
+from pipeocr.inference.detectors import Detector
 from pipeocr.profile import DetectionProfile
 from pipeocr.region import Region
 from pipeocr.resample import stretched, upright_crop
@@ -22,7 +23,10 @@ from pipeocr.view import View
 from .db import heat_of, rectangles
 
 STRIDE = 32
-# What a tile sees past its seams, in the detector's pixels.
+# In the detector's pixels: the room around a window, the height of a cutting that holds a line or two,
+# and what a tile sees past its seams.
+MARGIN = 12
+_SNIPPET = 128
 _OVERLAP = 64
 
 
@@ -35,13 +39,8 @@ class Scanner:
     tiles: list[tuple[Corners, float]] = field(default_factory=list)
 
     def scan(self, window: Box, scale: float, wanted: Callable[[Box], bool] = lambda _: True) -> list[Region]:
-        """The regions in `window`, which may reach past the view. Tiles that are not `wanted` are skipped."""
-        size = [
-            max(1, math.ceil(side * scale / STRIDE - 0.25)) * STRIDE for side in (window.width, window.height)
-        ]
-        # Sides come in strides. Rather than stretch the text to fit one, show the model more paper.
-        scales = np.minimum(scale, np.divide(size, (window.width, window.height)))
-        origin = (np.add(window[:2], window[2:]) - size / scales) / 2
+        """The regions in and just around `window`. Tiles that are not `wanted` are skipped."""
+        size, origin, scales = self._frame(window, scale)
         self.guard.afford(3 * size[0] * size[1], "detect")
         heat = np.zeros(size[::-1], np.uint8)
         for tile, own in plan_tiles(size[0], size[1], self.profile.max_side):
@@ -61,6 +60,21 @@ class Scanner:
             regions.append(Region(self.view, (corners + 0.5) / scales + origin, score))
             self.guard.limits.check("max_regions", len(regions), "detect", "the image has {} regions or more")
         return regions
+
+    def _frame(self, window: Box, scale: float) -> tuple[list[int], NDArray[np.float64], NDArray[np.float64]]:
+        """The detector's size for a window, and the origin and scales of the ground that it then covers."""
+        # The model misses letters that touch its edge, so it gets paper there. But a plain frame around a
+        # photograph makes it pass over much of the text in it.
+        framed = self.view.is_on_paper or min(self.view.size) * scale < _SNIPPET
+        window = Box.around(np.array(window), MARGIN / scale)
+        window = window if framed else window.within(*self.view.size)
+        sides = np.array([window.width, window.height])
+        size = np.maximum(1, np.ceil(sides * scale / STRIDE - 0.25)).astype(int) * STRIDE
+        # Sides come in strides. Rather than stretch the text to fit one, show the model more ground.
+        ground = np.maximum(sides, size / scale)
+        ground = ground if framed else np.minimum(ground, self.view.size)
+        origin = window[:2] + (sides - ground) / 2
+        return size.tolist(), origin if framed else origin.clip(0, self.view.size - ground), size / ground
 
 
 def plan_tiles(width: int, height: int, max_side: int) -> list[tuple[Box, Box]]:

@@ -7,8 +7,9 @@ from pipeocr.region import Region, overlaps
 from pipeocr.threads import Threads
 
 from .allowlist import Allowlist
+from .attempts import LineReader
 from .ctc import alphabet_of
-from .direction import GOOD, read_any_way
+from .direction import GOOD, is_tall, read_any_way
 from .plain import chunks, read_chunk
 from .reading import Reading
 from .rotation import quarter_turns
@@ -26,6 +27,10 @@ __all__ = [
 ]
 
 
+# The lines of a page that are read first, to learn its pitch and how clean it is.
+_SAMPLE = 8
+
+
 def recognise(regions: Sequence[Region], transcriber: Transcriber, threads: Threads) -> list[Reading]:
     """Readings in the order of their regions. The longest go first, so that the threads finish together."""
     if not transcriber.profile.adaptive:
@@ -34,9 +39,20 @@ def recognise(regions: Sequence[Region], transcriber: Transcriber, threads: Thre
         by_region = {reading.region: reading for chunk in read for reading in chunk}
         return [by_region[region] for region in regions]
     longest_first = sorted(regions, key=lambda region: region.thickness / region.length)
-    read = threads.map(partial(read_any_way, transcriber=transcriber), longest_first)
+    reader, sample = LineReader(transcriber), _sample_of(longest_first)
+    firsts = dict(
+        zip(sample, threads.map(lambda line: reader.quick(line, line.corners), sample), strict=True)
+    )
+    reader = reader.taught_by(list(firsts.values()))
+    read = threads.map(lambda region: read_any_way(region, reader, firsts.get(region)), longest_first)
     found = dict(zip(longest_first, read, strict=True))
     return _settled([reading for region in regions for reading in found[region]])
+
+
+def _sample_of(longest_first: list[Region]) -> list[Region]:
+    """An even spread of the longer half, where most of the work is. A few lines need no sample."""
+    lines = [region for region in longest_first if not is_tall(region) and not region.tentative]
+    return lines[:: len(lines) // (2 * _SAMPLE)][:_SAMPLE] if len(lines) >= 2 * _SAMPLE else []
 
 
 def _settled(readings: list[Reading]) -> list[Reading]:

@@ -17,43 +17,37 @@ _PLAUSIBLE = 0.02
 
 class Allowlist:
     def __init__(self, allowed: str, alphabet: Sequence[str]) -> None:
-        self._alphabet = alphabet
-        wanted = {*unicodedata.normalize("NFC", allowed), " "}
-        self._classes = {text: index for index, text in enumerate(alphabet) if text in wanted}
-        self._indexes = np.array(list(self._classes.values()))
+        self._allowed = {*unicodedata.normalize("NFC", allowed), " "}
+        self.classes = [index for index, text in enumerate(alphabet) if text in self._allowed]
 
-    def steer(self, probabilities: NDArray[np.float32], best: NDArray[np.intp]) -> None:
-        """Change `best`, and the probabilities to match, so that only allowed characters are left.
+    def steer(self, probabilities: NDArray[np.float32], letters: Sequence[str]) -> None:
+        """Move the probability of each step's best character, if it is forbidden, to an allowed one or a blank.
 
-        A forbidden character becomes one that looks like it, unless its word is mostly forbidden through
-        and through: with digits allowed, `1O5` becomes `105`, but `Total` does not become `01`.
+        `letters` names the columns. A forbidden character becomes one that looks like it, unless most of its
+        word is forbidden too: with digits allowed, `1O5` becomes `105`, but `Total` does not become `01`.
         """
-        steps = np.flatnonzero(best != BLANK).tolist()
-        for _, run in groupby(steps, lambda step: self._alphabet[int(best[step])].isalnum()):
-            word = list(run)
-            stand_ins = [self._stand_in(int(best[step]), probabilities[step]) for step in word]
-            native = sum(stand_in == best[step] for step, stand_in in zip(word, stand_ins, strict=True))
-            fits = BLANK not in stand_ins or 2 * native >= len(word)
-            for step, stand_in in zip(word, stand_ins, strict=True):
-                if stand_in != best[step]:
-                    target = stand_in if fits else BLANK
-                    probabilities[step, target] += probabilities[step, best[step]]
-                    probabilities[step, best[step]] = 0
-                    best[step] = target
+        columns = {letter: column for column, letter in enumerate(letters) if letter in self._allowed}
+        printed = [(row, best) for row in probabilities if (best := int(row.argmax())) != BLANK]
+        for _, run in groupby(printed, lambda step: letters[step[1]].isalnum()):
+            word = [(row, best, _stand_in(letters[best], row, columns)) for row, best in run]
+            native = sum(letters[best] in columns for _, best, _ in word)
+            fits = all(stand_in != BLANK for *_, stand_in in word) or 2 * native >= len(word)
+            for row, best, stand_in in word:
+                if letters[best] not in columns:
+                    row[stand_in if fits else BLANK] += row[best]
+                    row[best] = 0
 
-    def _stand_in(self, index: int, probabilities: NDArray[np.float32]) -> int:
-        text = self._alphabet[index]
-        if text in self._classes:
-            return index
-        plain = unicodedata.normalize("NFKD", text)[:1]
-        alike = [
-            text.swapcase(),
-            plain,
-            plain.swapcase(),
-            *"".join(group for group in _ALIKE if plain in group),
-        ]
-        candidates = [self._classes[other] for other in alike if other in self._classes]
-        if candidates:
-            return max(candidates, key=lambda candidate: probabilities[candidate])
-        runner_up = int(self._indexes[probabilities[self._indexes].argmax()])
-        return runner_up if probabilities[runner_up] >= _PLAUSIBLE else BLANK
+
+def _stand_in(letter: str, probabilities: NDArray[np.float32], columns: dict[str, int]) -> int:
+    if letter in columns:
+        return columns[letter]
+    plain = unicodedata.normalize("NFKD", letter)[:1]
+    alike = [
+        letter.swapcase(),
+        plain,
+        plain.swapcase(),
+        *"".join(group for group in _ALIKE if plain in group),
+    ]
+    candidates = [columns[other] for other in alike if other in columns]
+    candidates = candidates or [column for column in columns.values() if probabilities[column] >= _PLAUSIBLE]
+    return max(candidates, key=lambda column: probabilities[column], default=BLANK)

@@ -6,13 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeocr_protocol import OcrError
-
 Floats = NDArray[np.float64]
 
 BLANK = 0
-# The bits of 1.000001, since a vectorised softmax can overshoot by a rounding error.
-_ONE = 0x3F800008
 
 
 @dataclass(frozen=True)
@@ -35,23 +31,9 @@ def alphabet_of(dictionary: Sequence[str]) -> tuple[str, ...]:
     return ("", *dictionary, " ")
 
 
-def likeliest(probabilities: NDArray[np.float32], classes: int) -> NDArray[np.intp]:
-    """The best class at each step, the lowest of any that tie, once the output has been checked."""
-    if probabilities.ndim != 2 or probabilities.shape[1] != classes or probabilities.dtype != np.float32:
-        raise OcrError.of("postprocess_failed", "recognise", "the recogniser's output has the wrong shape")
-    # As integers, probabilities keep their order, and NaN and negative numbers come out above 1:
-    # so the one pass that finds the best class also finds any value that is not a probability.
-    bits = probabilities.view(np.uint32)
-    best: NDArray[np.intp] = bits.argmax(axis=1)
-    if not len(best) or bits[np.arange(len(best)), best].max() > _ONE:
-        raise OcrError.of("postprocess_failed", "recognise", "the recogniser's output is not a probability")
-    return best
-
-
-def collapse(
-    probabilities: NDArray[np.float32], best: NDArray[np.intp], alphabet: Sequence[str]
-) -> Transcript:
-    """Drop blanks, and repeats that no blank separates."""
+def collapse(probabilities: NDArray[np.float32], letters: Sequence[str]) -> Transcript:
+    """Take each step's best column, the first of any that tie. Drop blanks, and repeats that no blank parts."""
+    best = probabilities.argmax(axis=1)
     steps = np.arange(len(best))
     chosen = np.minimum(probabilities[steps, best], 1, dtype=np.float64)
     changes = np.flatnonzero(np.concatenate(([True], best[1:] != best[:-1], [True])))
@@ -67,8 +49,8 @@ def collapse(
     expected = probabilities[steps, this] + probabilities[steps, following] * (following != this)
     stray = 1 - probabilities[:, BLANK] - spaces - expected
     peaks = np.maximum.reduceat(chosen * (best != BLANK), starts)
-    risks = np.maximum(np.maximum.reduceat(stray, starts), (1 - peaks) * (classes != len(alphabet) - 1))
-    characters = [alphabet[index] for index in classes.tolist()]
+    risks = np.maximum(np.maximum.reduceat(stray, starts), (1 - peaks) * (classes != len(letters) - 1))
+    characters = [letters[index] for index in classes.tolist()]
     return Transcript(
         characters, chosen[starts], (starts + ends) / 2, np.maximum.reduceat(spaces, starts), risks
     )

@@ -5,33 +5,35 @@ from dataclasses import replace
 import numpy as np
 
 from pipeocr.geometry import parts_of, turned
-from pipeocr.inference.models import STEP
+from pipeocr.inference.recognisers import STEP
 from pipeocr.region import Region
 from pipeocr.resample import stretched, strip
 
-from .attempts import QUICK, attempt, crop_of, improve, read_well
+from .attempts import LineReader
 from .ink import clear_runs, ink_of
 from .reading import Reading
 from .script import is_wide
-from .transcriber import Transcriber
 
-# Quarter turns that set a line upright.
+# The clockwise quarter turns that set a line upright.
 UPWARDS, UPSIDE_DOWN, DOWNWARDS = 1, 2, 3
-TALL = 1.3
 # Text the wrong way up reads at a quality of 0.4 to 0.75.
 GOOD = 0.85
 
 
-def read_any_way(region: Region, transcriber: Transcriber) -> list[Reading]:
-    """One reading, or several if the region turns out to be a stack of table cells."""
-    if region.height > TALL * region.width:
-        return _read_tall(region, transcriber)
-    reading = attempt(region, region.corners, QUICK, transcriber)
+def is_tall(region: Region) -> bool:
+    return region.height > 1.3 * region.width
+
+
+def read_any_way(region: Region, reader: LineReader, first: Reading | None = None) -> list[Reading]:
+    """One reading, or several if the region is a stack of table cells. `first` saves reading it upright again."""
+    if is_tall(region):
+        return _read_tall(region, reader)
+    reading = first or reader.first(region, region.corners)
     if reading.quality < GOOD and region.width > 1.5 * region.height:
-        flipped = attempt(region, turned(region.corners, UPSIDE_DOWN), QUICK, transcriber)
+        flipped = reader.quick(region, turned(region.corners, UPSIDE_DOWN))
         if convinces(flipped, reading):
             reading = flipped
-    return [improve(reading, transcriber)]
+    return [reader.improved(reading)]
 
 
 def convinces(challenger: Reading, holder: Reading) -> bool:
@@ -40,66 +42,51 @@ def convinces(challenger: Reading, holder: Reading) -> bool:
     return letters >= 2 and challenger.quality > max(GOOD, holder.quality + 0.1)
 
 
-def is_vertical(reading: Reading, transcriber: Transcriber) -> bool:
+def is_vertical(reading: Reading, reader: LineReader) -> bool:
     """Whether CJK text that was read downwards stands upright, rather than lying on its side.
 
     The model reads both. But set side by side as they stand in the view, only upright characters still read.
     """
-    glyphs = [
-        index
-        for index, character in enumerate(reading.characters)
-        if is_wide(character) and character.isalnum()
-    ]
-    if 2 * len(glyphs) < max(1, reading.count):
+    glyphs = [at for at, glyph in enumerate(reading.characters) if is_wide(glyph) and glyph.isalnum()]
+    if len(glyphs) < max(2, reading.count / 2):
         return False
-    glyphs = glyphs[:6]
-    side = transcriber.profile.height
-    cells = reading.bounds[glyphs]
-    middles, half = (cells[:, 0] + cells[:, 2]) / 2, 0.45 * reading.region.thickness / reading.region.length
-    squares = parts_of(
-        reading.corners, np.stack((middles - half, 0 * middles, middles + half, 0 * middles + 1), axis=1)
-    )
-    row = np.hstack([strip(reading.region.view, turned(square, 1), side - STEP, side) for square in squares])
-    again = set(transcriber.alone(stretched(row)).characters)
-    return 2 * sum(reading.characters[index] in again for index in glyphs) > len(glyphs)
+    glyphs, region, side = glyphs[:6], reading.region, reader.transcriber.profile.height
+    half = 0.45 * region.thickness / region.length
+    middles = reading.bounds[glyphs][:, ::2].mean(axis=1)
+    squares = parts_of(reading.corners, np.array([(at - half, 0, at + half, 1) for at in middles]))
+    row = np.hstack([strip(region.view, turned(square, 1), side - STEP, side) for square in squares])
+    again = set(reader.transcriber.alone(stretched(row)).characters)
+    return 2 * sum(reading.characters[at] in again for at in glyphs) > len(glyphs)
 
 
-def _read_tall(region: Region, transcriber: Transcriber) -> list[Reading]:
-    best = attempt(region, turned(region.corners, DOWNWARDS), QUICK, transcriber)
-    if best.count > 1 and is_vertical(best, transcriber):
-        return [replace(improve(best, transcriber), vertical=True)]
-    if cells := _stacked_cells(region, transcriber):
+def _read_tall(region: Region, reader: LineReader) -> list[Reading]:
+    downwards = reader.quick(region, turned(region.corners, DOWNWARDS))
+    if is_vertical(downwards, reader):
+        return [replace(reader.improved(downwards), vertical=True)]
+    if cells := _stacked_cells(region, reader):
         return cells
-    upwards = attempt(region, turned(region.corners, UPWARDS), QUICK, transcriber)
-    best = max(best, upwards, key=lambda reading: reading.count * reading.quality**3)
-    if region.height < 4 * region.width:
-        upright = read_well(region, region.corners, transcriber)
-        if best.count < 2 or (
-            upright.quality > 0.5
-            and not (best.count > 2 and best.quality > GOOD)
-            and not convinces(best, upright)
-        ):
+    upwards = reader.quick(region, turned(region.corners, UPWARDS))
+    sideways = max(downwards, upwards, key=lambda reading: reading.count * reading.quality**3)
+    if region.height < 4 * region.width and not (sideways.count > 2 and sideways.quality > GOOD):
+        upright = reader.improved(reader.first(region, region.corners))
+        if sideways.count < 2 or (upright.quality > 0.5 and not convinces(sideways, upright)):
             return [upright]
-    return [improve(best, transcriber)]
+    return [reader.improved(sideways)]
 
 
-def _stacked_cells(region: Region, transcriber: Transcriber) -> list[Reading]:
+def _stacked_cells(region: Region, reader: LineReader) -> list[Reading]:
     """The cells of a table's column of short numbers, if the detector has joined them into one line."""
-    ink = ink_of(crop_of(region, turned(region.corners, DOWNWARDS), QUICK, transcriber))
-    starts, ends = (edges / ink.shape[1] * region.height for edges in clear_runs(ink.sum(axis=0)))
+    ink = ink_of(reader.quick_crop(region, turned(region.corners, DOWNWARDS)))
+    starts, ends = (edges / ink.shape[1] for edges in clear_runs(ink.sum(axis=0)))
     tops, bottoms = ends[:-1], starts[1:]
-    sizes = bottoms - tops
-    if (
-        len(sizes) < 2
-        or sizes.max() > 1.5 * min(sizes.min(), region.width)
-        or (tops[1:] - bottoms[:-1]).min() < sizes.max() / 4
-    ):
+    heights, gaps = bottoms - tops, tops[1:] - bottoms[:-1]
+    if not len(gaps) or gaps.min() < heights.max() / 4:
+        return []
+    if heights.max() > 1.5 * min(heights.min(), region.width / region.height):
         return []
     readings = []
-    for top, bottom in zip(
-        (tops - sizes / 4) / region.height, (bottoms + sizes / 4) / region.height, strict=True
-    ):
+    for top, bottom in zip(tops - heights / 4, bottoms + heights / 4, strict=True):
         cell = replace(region, corners=parts_of(region.corners, np.array([0, top, 1, bottom])))
-        readings.append(read_well(cell, cell.corners, transcriber))
+        readings.append(reader.improved(reader.first(cell, cell.corners)))
     upright = [reading.quality > GOOD and reading.text.isalnum() for reading in readings]
     return readings if sum(upright) > 0.7 * len(readings) else []

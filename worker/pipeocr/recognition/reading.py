@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from pipeocr.geometry import Corners
-from pipeocr.inference.models import STEP
+from pipeocr.inference.recognisers import STEP
 from pipeocr.page import Raster
 from pipeocr.region import Region
 
@@ -32,6 +32,9 @@ class Reading:
     total_risk: float = 0.0
     # About how many characters' worth of ink was not read.
     unread: float = 0.0
+    # How many steps the model had for it, and whether its crop was made with care.
+    steps: int = 0
+    careful: bool = False
     vertical: bool = False
 
     @cached_property
@@ -87,4 +90,5 @@ def fitted(
         bounds[source],
         *risks,
         unread,
+        width // STEP,
     )

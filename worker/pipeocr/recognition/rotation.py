@@ -10,7 +10,7 @@ from pipeocr.geometry import parts_of, turned
 from pipeocr.region import Region
 from pipeocr.threads import Threads
 
-from .attempts import QUICK, attempt
+from .attempts import LineReader
 from .direction import DOWNWARDS, GOOD, UPSIDE_DOWN, UPWARDS, convinces, is_vertical
 from .transcriber import Transcriber
 
@@ -31,7 +31,7 @@ def quarter_turns(regions: Sequence[Region], transcriber: Transcriber, threads: 
         voters, ways = [line for line in lines if line.width > line.height], (0, UPSIDE_DOWN)
     voters.sort(key=lambda line: line.thickness / line.length)
     voters = voters[:: max(1, len(voters) // (2 * _VOTERS))][:_VOTERS]
-    vote = partial(_vote, ways=ways, transcriber=transcriber)
+    vote = partial(_vote, ways=ways, reader=LineReader(transcriber))
     votes = threads.map(vote, voters[:_FIRST_VOTERS])
     if any(way != 0 for way in votes):
         votes += threads.map(vote, voters[_FIRST_VOTERS:])
@@ -40,14 +40,14 @@ def quarter_turns(regions: Sequence[Region], transcriber: Transcriber, threads: 
     return winner if 3 * cast.count(winner) > 2 * len(cast) and 4 * cast.count(winner) >= len(votes) else 0
 
 
-def _vote(line: Region, ways: tuple[int, int], transcriber: Transcriber) -> int | None:
+def _vote(line: Region, ways: tuple[int, int], reader: LineReader) -> int | None:
     share = min(1.0, _SAMPLE * line.thickness / line.length)
     bounds = np.array([0, 0, share, 1] if line.width > line.height else [0, 0, 1, share])
     sample = replace(line, corners=parts_of(line.corners, bounds))
-    first = attempt(sample, turned(sample.corners, ways[0]), QUICK, transcriber)
+    first = reader.quick(sample, turned(sample.corners, ways[0]))
     if ways[0] == 0 and first.quality > (1 + GOOD) / 2:
         return 0
-    if ways[0] == DOWNWARDS and first.count > 1 and is_vertical(first, transcriber):
+    if ways[0] == DOWNWARDS and is_vertical(first, reader):
         return 0
-    second = attempt(sample, turned(sample.corners, ways[1]), QUICK, transcriber)
+    second = reader.quick(sample, turned(sample.corners, ways[1]))
     return ways[0] if convinces(first, second) else ways[1] if convinces(second, first) else None

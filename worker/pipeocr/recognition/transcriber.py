@@ -7,18 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeocr.guard import Guard
-from pipeocr.inference.models import STEP, Recogniser
+from pipeocr.inference.recognisers import STEP, Recogniser
 from pipeocr.page import Raster
 from pipeocr.profile import RecognitionProfile
-from pipeocr_protocol import OcrError
 
 from .allowlist import Allowlist
-from .ctc import BLANK, Transcript, collapse, likeliest
+from .ctc import BLANK, Transcript, collapse
 
 # Neighbouring pieces share this many steps: a few characters of context on each side of the join.
 _SHARED = 32
-# The logits, the probabilities and the layers before them.
-_BYTES_PER_CLASS_AND_STEP = 12
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,7 @@ class Transcriber:
         return width
 
     def together(self, crops: Sequence[Raster], width: int) -> list[Transcript]:
-        return [collapse(*output, self.alphabet) for output in self._run(crops, width)]
+        return [collapse(*output) for output in self._run(crops, width)]
 
     def alone(self, crop: Raster) -> Transcript:
         width, longest = crop.shape[1], self.profile.piece_width
@@ -52,35 +49,32 @@ class Transcriber:
         while True:
             left = max(0, start - _SHARED // 2)
             piece = crop[:, left * STEP : (left + longest) * STEP]
-            probabilities, best = self._run([piece], max(piece.shape[1], self.profile.min_width))[0]
+            probabilities, letters = self._run([piece], max(piece.shape[1], self.profile.min_width))[0]
             last = left + longest >= steps
-            begin = start - left
-            end = len(best) if last else _quietest_step(probabilities[:, BLANK], len(best) - _SHARED)
-            parts.append((left + begin, collapse(probabilities[begin:end], best[begin:end], self.alphabet)))
+            end = len(probabilities) if last else _quietest_step(probabilities[:-_SHARED, BLANK])
+            parts.append((start, collapse(probabilities[start - left : end], letters)))
             if last:
                 return _joined(parts)
             start = left + end
 
-    def _run(self, crops: Sequence[Raster], width: int) -> list[tuple[NDArray[np.float32], NDArray[np.intp]]]:
+    def _run(self, crops: Sequence[Raster], width: int) -> list[tuple[NDArray[np.float32], list[str]]]:
+        """Each crop's probabilities, and the letters that their columns stand for."""
         self.guard.checkpoint("recognise")
-        size = len(crops) * width // STEP * len(self.alphabet) * _BYTES_PER_CLASS_AND_STEP
-        self.guard.afford(size, "recognise")
-        output = self.model(crops, width)
-        if output.ndim != 3 or len(output) != len(crops):
-            raise OcrError.of(
-                "postprocess_failed", "recognise", "the recogniser's output has the wrong shape"
-            )
-        decoded = [(probabilities, likeliest(probabilities, len(self.alphabet))) for probabilities in output]
+        self.guard.afford(len(crops) * width // STEP * self.model.bytes_per_step, "recognise")
+        outputs = [
+            (steps.probabilities, [self.alphabet[index] for index in steps.classes.tolist()])
+            for steps in self.model(crops, width, self.allowlist.classes if self.allowlist else ())
+        ]
         if self.allowlist:
-            for probabilities, best in decoded:
-                self.allowlist.steer(probabilities, best)
-        return decoded
+            for output in outputs:
+                self.allowlist.steer(*output)
+        return outputs
 
 
-def _quietest_step(blanks: NDArray[np.float32], latest: int) -> int:
-    """A cut with blanks on both sides, so that no character can fall to both pieces or to neither."""
-    window = blanks[latest - _SHARED : latest]
-    return latest - _SHARED + 1 + int(np.argmax(window[:-1] + window[1:]))
+def _quietest_step(blanks: NDArray[np.float32]) -> int:
+    """A late cut with blanks on both sides, so that no character can fall to both pieces or to neither."""
+    window = blanks[-_SHARED:]
+    return len(blanks) - _SHARED + 1 + int(np.argmax(window[:-1] + window[1:]))
 
 
 def _joined(parts: list[tuple[int, Transcript]]) -> Transcript:

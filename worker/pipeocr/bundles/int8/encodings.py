@@ -28,6 +28,9 @@ class Ranges(msgspec.Struct, frozen=True):
     low: list[list[float]]
     high: list[list[float]]
     average: list[list[float]]
+    # A recogniser's alone: the lows, highs and averages of what its last layer reads, and its highest logit.
+    features: tuple[list[float], list[float], list[float]] | None = None
+    top_logit: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,15 @@ def choose_encodings(network: Network, ranges: Ranges) -> dict[str, Encoding]:
     return encodings
 
 
+def head_encodings(ranges: Ranges) -> tuple[Encoding, Encoding]:
+    """For what a recogniser's last layer reads, and for its logits."""
+    assert ranges.features
+    low, high = np.minimum(ranges.features[0], 0.0), np.maximum(ranges.features[1], 0.0)
+    gains = _evening_gains(np.maximum(-low, high))
+    features = spanning(float((low / gains).min()), float((high / gains).max()), gains)
+    return features, spanning(-ranges.top_logit / 4, ranges.top_logit)
+
+
 def spanning(low: float, high: float, gains: Floats | None = None) -> Encoding:
     scale = float(np.float32(max(high - low, 1e-6) / 255))
     return Encoding(scale, round(-low / scale), np.ones(1) if gains is None else gains)
@@ -97,6 +109,10 @@ def _shared_gains(layers: list[Layer], spans: dict[str, tuple[Floats, Floats]]) 
     gains = {}
     for name, family in families.items():
         reach = np.maximum.reduce([np.maximum(-spans[member][0], spans[member][1]) for member in family])
-        # The square root splits the unevenness between these bytes and the weights that read them.
-        gains[name] = np.sqrt(np.maximum(reach / max(reach.max(), 1e-6), 1e-3))
+        gains[name] = _evening_gains(reach)
     return gains
+
+
+def _evening_gains(reach: Floats) -> Floats:
+    """The square root splits the unevenness between these bytes and the weights that read them."""
+    return np.asarray(np.sqrt(np.maximum(reach / max(reach.max(), 1e-6), 1e-3)))

@@ -9,7 +9,7 @@ import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-from .encodings import Encoding, Ranges
+from .encodings import Encoding, Ranges, head_encodings
 from .layers import Floats, Layer, Network, attributes_of
 from .weights import round_weights, rounding_loss
 
@@ -29,10 +29,10 @@ def write_model(network: Network, encodings: dict[str, Encoding], ranges: Ranges
             getattr(graph, layer.kind)(layer)
         elif layer is unfolds[-1]:
             graph.unfold_twice(*unfolds)
-    last = others[-1].output
+    last, metadata = others[-1].output, dict(network.metadata)
     if network.tail:
-        name, classes = _write_tail(graph, network, last)
-        output = helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, "steps", classes])
+        metadata |= _write_tail(graph, network, last, ranges)
+        output = helper.make_tensor_value_info("logits", TensorProto.UINT8, [1, 1, "steps", "classes"])
     else:
         output = helper.make_tensor_value_info(
             graph.spread(last), TensorProto.UINT8, ["rows", 4, "columns", 4]
@@ -43,7 +43,7 @@ def write_model(network: Network, encodings: dict[str, Encoding], ranges: Ranges
         opset_import=[helper.make_opsetid("", network.opset), helper.make_opsetid(_RUNTIME, 1)],
         graph=helper.make_graph(graph.nodes, "int8", [image], [output], list(graph.constants.values())),
     )
-    helper.set_model_props(model, network.metadata)
+    helper.set_model_props(model, metadata)
     return model
 
 
@@ -62,7 +62,7 @@ class _Graph:
 
     def __init__(self, encodings: dict[str, Encoding], averages: dict[str, Floats]) -> None:
         self.encodings = dict(encodings)
-        self._averages = dict(averages)
+        self.averages = dict(averages)
         self.nodes: list[onnx.NodeProto] = []
         self.constants: dict[object, onnx.TensorProto] = {}
         self._channels: dict[str, int] = {}
@@ -71,7 +71,7 @@ class _Graph:
         """Add a node. An input that is not a name is a constant."""
         names = [given if isinstance(given, str) else self._constant(np.asarray(given)) for given in inputs]
         output = output or f"n{len(self.nodes)}"
-        domain = _RUNTIME if op.startswith(("QLinear", "Nhwc", "DynamicQuantizeMatMul")) else None
+        domain = _RUNTIME if op.startswith(("QLinear", "Nhwc")) else None
         self.nodes.append(helper.make_node(op, names, [output], domain=domain, **attributes))
         return output
 
@@ -86,7 +86,7 @@ class _Graph:
             extra_out = 0
         weight = np.pad(layer.weight * steps, ((0, extra_out), (0, extra_in * (group == 1)), (0, 0), (0, 0)))
         self._channels[layer.output] = len(weight)
-        typical = self._averages.get(layer.inputs[0], np.zeros(inputs)) / source.steps
+        typical = self.averages.get(layer.inputs[0], np.zeros(inputs)) / source.steps
         typical = typical[:, None] if group > 1 else np.tile(np.pad(typical, (0, extra_in)), rows * columns)
         exact = weight.transpose(0, 2, 3, 1).reshape(len(weight), -1)
         flat, scales = round_weights(exact, paired=group == 1)
@@ -109,7 +109,7 @@ class _Graph:
         channels = len(first.weight)
         middle = self.encodings[first.output]
         self.encodings[first.output] = replace(middle, gains=np.tile(middle.gains, 4))
-        self._averages[first.output] = np.tile(self._averages[first.output], 4)
+        self.averages[first.output] = np.tile(self.averages[first.output], 4)
         weight = first.weight.transpose(2, 3, 0, 1).reshape(4 * channels, -1, 1, 1)
         self.conv(replace(first, attributes={}, weight=weight, bias=np.tile(first.bias, 4)))
         patch: Floats = np.zeros((2, 2, 2, 2, 2, 2, channels))
@@ -176,8 +176,11 @@ class _Graph:
         return self.constants[key].name
 
 
-def _write_tail(graph: _Graph, network: Network, features: str) -> tuple[str, int]:
-    """The recogniser's small sequence model stays in floating point; its large last layer does not."""
+def _write_tail(graph: _Graph, network: Network, features: str, ranges: Ranges) -> dict[str, str]:
+    """The recogniser's small sequence model stays in floating point; its large last layer does not.
+
+    Returns the metadata that a reader of the logits needs.
+    """
     pooling, *middle, product, shift, _softmax = network.tail
     # The original pools exactly three rows. A mean over all rows lets a crop be 32 pixels high as well as 48.
     gains = graph.encodings[features].gains.astype(np.float32)
@@ -187,9 +190,13 @@ def _write_tail(graph: _Graph, network: Network, features: str) -> tuple[str, in
     for node in middle:
         inputs = [network.constants.get(name, name) for name in node.input]
         graph.node(node.op_type, *inputs, output=node.output[0], **attributes_of(node))
-    weight, scales = round_weights(network.constants[product.input[1]].astype(np.float64).T, paired=True)
-    bias = network.constants[shift.input[1]]
-    logits = graph.node(
-        "DynamicQuantizeMatMul", product.input[0], weight.T, scales.astype(np.float32), "", bias
-    )
-    return graph.node("Softmax", logits, axis=2), len(bias)
+    assert ranges.features
+    source, target = head_encodings(ranges)
+    evened = graph.node("Div", product.input[0], source.gains.astype(np.float32))
+    rows = graph.node("Reshape", evened, [1, 1, -1, len(source.gains)])
+    coded = graph.node("QuantizeLinear", rows, np.float32(source.scale), np.uint8(source.zero))
+    graph.encodings |= {coded: source, "logits": target}
+    graph.averages[coded] = np.array(ranges.features[2])
+    weight, bias = (network.constants[node.input[1]].astype(np.float64) for node in (product, shift))
+    graph.conv(Layer("conv", [coded], "logits", weight=weight.T[:, :, None, None], bias=bias))
+    return {"classes": str(len(bias)), "logit_scale": repr(target.scale)}

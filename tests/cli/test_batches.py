@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from pipeocr.cli.batch import Batch
 from pipeocr.cli.crew import Reading
@@ -33,6 +34,12 @@ def test_a_folder_comes_out_in_the_order_that_a_person_would_sort_it():
     done = pipeocr("read", "in")
     assert texts(done.out) == ["First", "Second", "Third", "Fourth", "Fifth"]
     assert done.err.endswith("images or PDFs: 1\n")
+
+
+def test_a_pattern_that_the_shell_left_alone():
+    for name in ("in/p10.png", "in/p9.png", "in/p8.jpg", "-dash.png"):
+        write_scan(Path(name), f"File {Path(name).stem.strip('p-')}")
+    assert texts(pipeocr("read", "--", "**/p*.png", "-dash.png").out) == ["File 9", "File 10", "File dash"]
 
 
 def test_every_format_in_one_pass_into_a_mirror_of_the_tree():
@@ -82,14 +89,22 @@ def test_an_output_is_never_overwritten_by_another_nor_read_as_an_input():
 
 
 def test_a_document_with_a_bad_page_leaves_no_output():
-    from PIL import Image
-
     small, large = Image.new("L", (99, 99), "white"), Image.new("L", (999, 999), "white")
     small.save("a.tif", save_all=True, append_images=[small, large, small])
     write_scan(Path("b.png"), "Fine")
     done = pipeocr("read", "a.tif", "b.png", "-o", "out", "-f", "text,pdf", "--max-side", 500, status=1)
     assert "a.tif, page 3: resource_limit_exceeded" in done.err
     assert tree(Path("out")) == ["b.png.pdf", "b.png.txt"]
+
+
+def test_a_failed_export_keeps_the_pages_for_another_try():
+    write_scan(Path("a.tif"), *sheets(2))
+    done = pipeocr("read", "a.tif", "-o", "out", "-f", "pdf", "--max-export-bytes", 9, status=1)
+    assert "a.tif, as pdf: resource_limit_exceeded" in done.err
+    pipeocr(
+        "read", "a.tif", "-o", "out", "-f", "pdf", "--resume", "--max-text-units", 1
+    )  # no page would pass
+    assert tree(Path("out")) == ["a.tif.pdf"]
 
 
 @posix
@@ -113,7 +128,7 @@ def test_resume_reads_only_what_a_stopped_run_left(stop, status):
     write_scan(Path("in/a.png"), "Done")
     Path("in/b.pdf").write_bytes(typed_pdf(*sheets(40), size=(100, 40)))
     write_scan(Path("in/c.png"), "Later")
-    command = ["read", "in", "-o", "out", "--dpi", "120"]
+    command = ["read", "in", "-o", "out", "--dpi", "120", "--workers", "2"]
 
     def journal():
         return next(
@@ -126,13 +141,14 @@ def test_resume_reads_only_what_a_stopped_run_left(stop, status):
     with running(PIPEOCR, *command, stderr=subprocess.PIPE, preexec_fn=heeding_ctrl_c) as batch:
         pages = eventually(journal)
         workers = batch.children()
-        for worker in workers:
-            worker.suspend() if stop != "SIGKILL" else None  # a stop must not need their help
+        if stop != "SIGKILL":  # an orderly stop must not need the workers' help
+            for worker in workers:
+                worker.suspend()
         batch.send_signal(getattr(signal, stop))
         assert b"Traceback" not in batch.communicate()[1]
         assert batch.returncode == status
         eventually(lambda: gone(workers))
-    assert len(workers) == usable_cpus()
+    assert len(workers) == min(usable_cpus(), 2)
     assert [name for name in tree(Path("out")) if not name.startswith(".")] == ["a.png.txt"]
 
     # Planted, to show that these are taken as they are; and a last line that was cut off.

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import msgspec
@@ -130,7 +131,8 @@ def test_each_bad_input_is_named_with_its_cause():
         ("--language ko --bundle ppocrv6-small", "ppocrv5-korean"),
     ],
 )
-def test_wrong_arguments(flags, message, capsys):
+def test_wrong_arguments(flags, message, capsys, monkeypatch):
+    monkeypatch.setattr("signal.signal", lambda *_: None)
     try:
         status = main(["read", str(RECEIPT), *flags.split()])
     except SystemExit as exit:
@@ -155,6 +157,18 @@ def test_first_use_completes_the_bundle_and_says_so(models):
 def test_a_worker_that_cannot_load_ends_the_batch_with_one_message():
     done = pipeocr("read", RECEIPT, RECEIPT, RECEIPT, "--provider", "nonesuch", status=3)
     assert len(done.err.splitlines()) == 1
+
+
+@pytest.mark.parametrize(
+    ("module", "arguments", "extra"),
+    [
+        ("uvicorn", ["serve"], "server"),
+        ("distributed", ["read", RECEIPT, "--scheduler", "127.0.0.1:1"], "cluster"),
+    ],
+)
+def test_a_missing_extra_gives_the_command_that_installs_it(module, arguments, extra):
+    script = f"import sys; sys.modules[{module!r}] = None; import pipeocr.__main__"
+    assert f'pip install "pipeocr[{extra}]"' in run(sys.executable, "-c", script, *arguments, status=3).stderr
 
 
 @posix

@@ -48,6 +48,8 @@ def _run(arguments: Sequence[str]) -> int:
         return Exit.CANNOT_WRITE
     except OcrError as error:
         complain(error)
+        if error.code == "worker_start_failed":
+            complain("`pipeocr doctor` may say why")
         return exit_for(error.code)
 
 
@@ -62,13 +64,15 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        sentence = f"{summary[0].upper()}{summary[1:]}."
+        command = commands.add_parser(name, help=summary, description=sentence, allow_abbrev=False)
         # Only the command in use is imported, so none pays for another's libraries.
         if arguments and arguments[0] == name:
             module = importlib.import_module(f"{__name__}.{name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
-            # Files may come before, between and after the options.
-            parse = command.parse_intermixed_args if name == "read" else command.parse_args
+            # Files may come between the options, though argparse then loses sight of a `--`.
+            intermixed = name == "read" and "--" not in arguments
+            parse = command.parse_intermixed_args if intermixed else command.parse_args
             return parse(arguments[1:])
     return parser.parse_args(arguments)

@@ -207,6 +207,9 @@ class Batch:
         label = job.document.label
         if format:
             label = f"{label}, as {format}"
+            job.journal = (
+                None  # so it is kept: every page was read, and a second try need not read them again
+            )
         else:
             if job.reads and isinstance(error, OcrError):
                 label = place(label, job.reads[0][0], job.page_count)

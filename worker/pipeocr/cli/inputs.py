@@ -1,5 +1,6 @@
 """From what the user typed to a list of documents, and which of their pages to read."""
 
+import io
 import os
 import re
 import stat
@@ -69,8 +70,18 @@ def find(names: Sequence[str], out: Path | None, limits: Limits, fail: Callable[
         raise UsageError("- can be given only once")
     search = _Search(out, limits, fail)
     for name in names:
-        search.add(name)
+        for match in _matches(name):
+            search.add(match)
     return search.inputs
+
+
+def _matches(name: str) -> list[str]:
+    """Windows shells leave wildcards to the program, and elsewhere a quoted one gets past ARG_MAX."""
+    if ("*" not in name and "?" not in name) or os.path.lexists(name):
+        return [name]
+    import glob
+
+    return sorted(glob.glob(name, recursive=True), key=_natural) or [name]  # noqa: PTH207
 
 
 class _Search:
@@ -78,17 +89,16 @@ class _Search:
         self.inputs = Inputs()
         self._max_bytes = limits.max_input_bytes or 0
         self._fail = fail
-        # Entering a folder only once ends a loop of links, and keeps us out of our own outputs.
-        self._entered = {identity(out.stat())} if out and out.is_dir() else set()
+        self._avoided = frozenset([os.path.realpath(out)] if out else [])
 
     def add(self, name: str) -> None:
         try:
             if name == "-":
-                self._add_stream("stdin", sys.stdin.buffer)
+                self._add_stream("stdin", sys.stdin.buffer if sys.stdin else io.BytesIO())
                 return
             status = os.stat(name)  # noqa: PTH116 (Path would take an empty name for ".")
             if stat.S_ISDIR(status.st_mode):
-                self._add_folder(name, status)
+                self._add_folder(name)
             elif stat.S_ISFIFO(status.st_mode):
                 # Without O_NONBLOCK, opening a pipe that nobody writes to would never return.
                 with os.fdopen(os.open(name, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0)), "rb") as pipe:
@@ -119,22 +129,23 @@ class _Search:
         else:
             self._fail(label, "not a regular file")
 
-    def _add_folder(self, name: str, status: os.stat_result) -> None:
+    def _add_folder(self, name: str) -> None:
         before = len(self.inputs.documents)
         self.inputs.roots.add(name)
-        self._walk(name, status)
+        self._walk(name, self._avoided)
         if len(self.inputs.documents) == before:
             self._fail(name, "the folder holds no images or PDFs")
 
-    def _walk(self, folder: str, status: os.stat_result) -> None:
-        self._entered.add(identity(status))
+    def _walk(self, folder: str, avoided: frozenset[str]) -> None:
+        """`avoided` has our own outputs and the folders above this one, to which a link could lead back."""
+        avoided |= {os.path.realpath(folder)}
         with os.scandir(folder) as listing:
-            entries = sorted((entry for entry in listing if not entry.name.startswith(".")), key=_natural)
-        for entry in entries:
+            entries = [entry for entry in listing if not entry.name.startswith(".")]
+        for entry in sorted(entries, key=lambda entry: _natural(entry.name)):
             try:
                 if entry.is_dir():
-                    if identity(status := Path(entry).stat()) not in self._entered:
-                        self._walk(entry.path, status)
+                    if os.path.realpath(entry) not in avoided:
+                        self._walk(entry.path, avoided)
                 elif _is_picture(entry.name):
                     self._add_file(entry.path, Path(entry).stat())
                 else:
@@ -147,10 +158,10 @@ def _is_picture(name: str) -> bool:
     return name.lower().endswith(_PICTURES) and not name.endswith(FORMATS["overlay"].suffix)
 
 
-def _natural(entry: os.DirEntry[str]) -> tuple[list[str | int], str]:
+def _natural(name: str) -> tuple[list[str | int], str]:
     """Puts page2 before page10."""
-    parts = re.split(r"([0-9]+)", entry.name.casefold())
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)], entry.name
+    parts = re.split(r"([0-9]+)", name.casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
 
 
 @dataclass(frozen=True)

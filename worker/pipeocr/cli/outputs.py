@@ -166,8 +166,7 @@ class Folder:
 
     def _is_done(self, document: Document, format: str, pages: Sequence[int] | None) -> bool:
         numbers = pages if pages and FORMATS[format].single_page else [None]
-        statuses = (_status(self._target(document, format, number)) for number in numbers)
-        return all(status and status.st_mtime_ns >= document.modified_ns for status in statuses)
+        return all(_is_current(self._target(document, format, number), document) for number in numbers)
 
     @contextmanager
     def _file(self, target: Path) -> Iterator[Callable[[bytes], None]]:
@@ -212,6 +211,14 @@ def _writing(path: Path, fatal: bool = False) -> Iterator[None]:
 def _hidden(beside: Path, kind: str) -> Path:
     # A digest, because the name itself may already be as long as a name can be.
     return beside.with_name(f".pipeocr-{hashlib.sha256(os.fsencode(beside.name)).hexdigest()[:16]}.{kind}")
+
+
+def _is_current(target: Path, document: Document) -> bool:
+    """False too for an old file that a killed run was about to replace."""
+    status = _status(target)
+    return bool(
+        status and status.st_mtime_ns >= document.modified_ns and not _status(_hidden(target, "part"))
+    )
 
 
 def _status(path: Path) -> os.stat_result | None:

@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator
 from typing import Any, TypeVar
 
 import msgspec
+import python_multipart  # noqa: F401 (Starlette would miss it only at the first upload)
 from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartException, MultiPartParser

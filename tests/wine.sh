@@ -3,7 +3,8 @@
 #
 #   tests/wine.sh [python|dotnet] [arguments for the conformance runner]
 #
-# Needs Debian's wine and wine64, micromamba and uv. Everything that it installs is kept in $PIPEOCR_WINE.
+# Needs Debian's wine and wine64, micromamba, uv and, for dotnet, the .NET 8 SDK.
+# Everything that it installs is kept in $PIPEOCR_WINE, by default ~/.cache/pipeocr-wine.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -16,7 +17,8 @@ models="$home/模型 files"
 
 windows() { printf 'Z:%s' "${1//\//\\}"; }
 # Windows programs under Wine need pipes, not files or a terminal, as their standard streams.
-run() { true | wine "$@" 2>&1 | cat; }
+# With random addresses, Debian's Wine now and then fails to start a process.
+run() { true | setarch -R wine "$@" 2>&1 | cat; }
 
 export LC_ALL=C.UTF-8 WINEPREFIX=$home/prefix WINEDEBUG=-all
 export WINEDLLOVERRIDES='mscoree,mshtml=;winedbg.exe=d;ucrtbase=n,b'
@@ -51,6 +53,18 @@ PIPEOCR_MODELS=$(windows "$models")
 export PIPEOCR_MODELS
 run "$venv/Scripts/pipeocr.exe" models fetch --from "$(windows "$home/originals")"
 run "$venv/Scripts/pipeocr.exe" doctor
+
+if [ "$host" = dotnet ]; then
+    echo "== Build the .NET host's driver here, for the Windows runtime"
+    [ -d "$home/dotnet" ] || micromamba create -y -q --platform win-64 -p "$home/dotnet" -c conda-forge dotnet-runtime=8
+    dotnet build host_protocol/dotnet/Conformance -v q --nologo -c Release --disable-build-servers \
+        --artifacts-path "$home/driver/parts" -o "$home/driver"
+    runtime=$(windows "$(find "$home/dotnet" -name dotnet.exe | head -1)")
+    echo "{\"name\": \"dotnet\", \"command\": [\"${runtime//\\//}\", \"Conformance.dll\"]}" >"$home/driver/driver.json"
+    host=$(windows "$home/driver/driver.json")
+    # Wine cannot load a managed library while mscoree is disabled, and has no ICU.
+    export WINEDLLOVERRIDES=${WINEDLLOVERRIDES#mscoree,} DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1
+fi
 
 echo "== Conformance"
 run "$venv/Scripts/python.exe" -B host_protocol/conformance/run.py "$host" --jobs 4 "${@:2}"

@@ -6,8 +6,8 @@ from .config import WorkerConfig
 from .operations import ExportedFile
 from .pool import Pool, Worker, aread, read
 from .process import WorkerExited
-from .roster import Status
 from .sources import Normaliser, Source
+from .status import Status
 
 __all__ = [
     "ExportedFile",

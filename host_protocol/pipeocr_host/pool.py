@@ -21,8 +21,9 @@ from .operations import (
     Results,
     timeout_limit,
 )
-from .roster import Roster, Status
+from .roster import Roster
 from .sources import Source
+from .status import Status
 
 if TYPE_CHECKING:
     from concurrent.futures import Future

@@ -113,7 +113,9 @@ class WorkerProcess:
 
     def finish(self) -> None:
         """Close stdin; the tree is killed if the worker has not exited shortly afterwards."""
-        if not self._retired:
+        if not self.replies:
+            self.kill()  # it may still be loading, and would be slow to notice
+        elif not self._retired:
             self._retired = True
             self._outbox.put(None)
             _daemon(self._kill_unless_it_exits)
@@ -154,6 +156,7 @@ class WorkerProcess:
 
     def _write(self) -> None:
         assert self._tree.root.stdin
+        self._tree.expect_broken_pipe()
         # A worker that stops reading may still have said why, so a failed write is not the error.
         with suppress(OSError), self._tree.root.stdin as pipe:
             while (data := self._outbox.get()) is not None:

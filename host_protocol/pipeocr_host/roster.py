@@ -10,31 +10,15 @@ from typing import Any
 
 import msgspec
 
-from pipeocr_protocol import Failure, OcrError, Reply, Request
+from pipeocr_protocol import OcrError, Reply, Request
 
 from .call import Call
 from .config import WorkerConfig
-from .process import EXIT_GRACE_S, KILL_GRACE_S, Payload, WorkerExited, WorkerProcess, failed_to_load
+from .process import EXIT_GRACE_S, KILL_GRACE_S, Payload, WorkerProcess, failed_to_load
 from .spool import Spool
+from .status import Starts, Status
 
-# After a failed start, the wait before the next one doubles from the first of these to the second.
-_FIRST_BACK_OFF_S, _LONGEST_BACK_OFF_S = 0.1, 5.0
 _START_TIMEOUT_S = 120
-
-
-class Status(msgspec.Struct, frozen=True):
-    """A pool at one moment."""
-
-    # Live workers, busy or idle, that have verified and loaded their models.
-    ready: int
-    # Requests that hold a worker, and requests that have been admitted and do not.
-    running: int
-    waiting: int
-    # Processes started so far, replacements included.
-    started: int
-    pids: tuple[int, ...]
-    # Why the latest start failed, until one succeeds.
-    failure: Failure | None
 
 
 class Roster:
@@ -55,29 +39,25 @@ class Roster:
         self._closed = False
         self._calls: list[Call] = []  # in order of admission
         self._asking: set[Call] = set()
-        self._running: set[Call] = set()
         self._warming: set[Call] = set()
         self._processes: list[WorkerProcess] = []
         self._idle: dict[WorkerProcess, float] = {}  # since when, longest first
-        self._lent: set[WorkerProcess] = set()
-        self._started = 0
+        self._lent: dict[Call, WorkerProcess] = {}
+        self._greeting: set[WorkerProcess] = set()
+        self._starts = Starts()
         self._kept_warm = 0
-        self._failure: OcrError | None = None
-        self._back_off = self._next_start = 0.0
-        # A new worker died on its first request. The next shows whether the image or the start is at fault.
-        self._in_doubt = False
         self._keeper: threading.Thread | None = None
 
     def status(self) -> Status:
         """Takes no lock, so that a health check never waits."""
-        live, running = self._live(), len(self._running)
+        live, running = self._live(), len(self._lent)
         return Status(
             ready=sum(process.verified for process in live),
             running=running,
             waiting=max(0, len(self._calls) - running),
-            started=self._started,
+            started=self._starts.count,
             pids=tuple(process.pid for process in live),
-            failure=self._failure.failure if self._failure else None,
+            failure=self._starts.failure.failure if self._starts.failure else None,
         )
 
     def admit(self, call: Call, *, bounded: bool = True) -> None:
@@ -85,9 +65,7 @@ class Roster:
         self._require_open()
         with self._changed:
             if bounded and len(self._calls) >= self._size + self._queue:
-                raise OcrError.of(
-                    "busy", "host", f"every worker is busy and the queue of {self._queue} is full"
-                )
+                raise OcrError.of("busy", "host", f"the pool's queue of {self._queue} is full")
             self._calls.append(call)
 
     def dismiss(self, call: Call) -> None:
@@ -103,8 +81,9 @@ class Roster:
                 process.outlive_host()
             try:
                 reply, file = process.exchange(call, request, payload)
-            except WorkerExited:
-                self._in_doubt |= not process.verified
+            except OcrError:
+                # The image, a short deadline or the start may be at fault. The next start will tell.
+                self._starts.in_doubt |= not (process.verified or process.usable)
                 raise
             self._note(process, reply)
             return reply, file
@@ -112,27 +91,23 @@ class Roster:
     def start_all(self) -> None:
         with self._changed:
             self._require_open()
-            while self._places_taken() < self._size and not self._failure:
+            while self._places_taken() < self._size and not self._starts.failure:
                 self._take_back(self._start())
 
     def keep_warm(self) -> None:
         self._require_open()
         with self._changed:
             self._kept_warm = self._size
-            for process in [process for process in self._idle if not process.verified]:
-                del self._idle[process]
-                self._lent.add(process)
-                self._greet_aside(process)
             self._notify()
 
     def wait_until_warm(self, call: Call) -> None:
         """Return when every worker is ready; raise if a start fails meanwhile."""
-        earlier = self._failure
+        earlier = self._starts.failure
 
         def warm() -> bool | None:
             self._require_open()
-            if self._failure and self._failure is not earlier:
-                raise self._failure
+            if self._starts.failure and self._starts.failure is not earlier:
+                raise self._starts.failure
             return self.status().ready >= self._kept_warm or None
 
         self._warming.add(call)
@@ -179,7 +154,7 @@ class Roster:
 
     def _places_taken(self) -> int:
         """A dead worker keeps its place until it is handed back, by when any back-off has begun."""
-        return len(self._lent.union(self._live()))
+        return len({*self._lent.values(), *self._greeting, *self._live()})
 
     @contextmanager
     def _lease(self, call: Call) -> Iterator[WorkerProcess]:
@@ -189,17 +164,14 @@ class Roster:
                 raise OcrError.of("busy", "host", f"no worker came free within {self._queue_timeout:g} s")
             return lent
 
-        process = None
         try:
             with self._changed:
                 self._asking.add(call)
-            process = call.wait_for(lend, look_at=self._queue_timeout)
-            yield process
+            yield call.wait_for(lend, look_at=self._queue_timeout)
         finally:
             with self._changed:
                 self._asking.discard(call)
-                self._running.discard(call)
-                self._take_back(process)
+                self._take_back(self._lent.pop(call, None))
 
     def _lend(self, call: Call) -> WorkerProcess | None:
         with self._changed:
@@ -208,36 +180,32 @@ class Roster:
                 return None
             # The most recently used, so that those which the load does not need stay idle and can go.
             process = next((process for process in reversed(self._idle) if process.usable), None)
-            if process:
-                del self._idle[process]
-                self._lent.add(process)
-            elif self._places_taken() >= self._size:
-                return None
-            elif self._in_doubt or self._failure:
-                if (
-                    self._failure
-                    and not self._live()
-                    and self._next_start - time.monotonic() > call.seconds_left
-                ):
-                    raise OcrError(self._failure.failure)
-                self._notify_keeper()
-                return None
-            elif not (process := self._start()):
-                return None
-            self._asking.remove(call)
-            self._running.add(call)
-            self._notify()
+            if process := process or self._start_for(call):
+                self._lent[call] = process
+                self._idle.pop(process, None)
+                self._asking.remove(call)
+                self._notify()
             return process
+
+    def _start_for(self, call: Call) -> WorkerProcess | None:
+        """A new worker takes its first request at once, unless starts are in doubt."""
+        if self._places_taken() >= self._size:
+            return None
+        if not self._starts.in_doubt:
+            return self._start()
+        too_late = self._starts.not_before - time.monotonic() > call.seconds_left
+        if self._starts.failure and too_late and not self._live():
+            raise OcrError(self._starts.failure.failure)
+        self._notify_keeper()
+        return None
 
     def _first_in_line(self) -> Call | None:
         return next((call for call in self._calls if call in self._asking), None)
 
     def _take_back(self, process: WorkerProcess | None) -> None:
         self._idle = {other: since for other, since in self._idle.items() if other.usable}
-        if process:
-            self._lent.discard(process)
-            if process.usable:
-                self._idle[process] = time.monotonic()
+        if process and process.usable:
+            self._idle[process] = time.monotonic()
         self._notify()
 
     def _notify(self) -> None:
@@ -255,8 +223,7 @@ class Roster:
             self._start_failed(error)
             return None
         self._processes = [*(other for other in self._processes if not other.ended), process]
-        self._lent.add(process)
-        self._started += 1
+        self._starts.count += 1
         return process
 
     def _note(self, process: WorkerProcess, reply: Reply[Any]) -> None:
@@ -265,12 +232,10 @@ class Roster:
             if reply.error and failed_to_load(reply.error):
                 self._start_failed(OcrError(reply.error))
             elif process.replies == 1:
-                self._failure, self._in_doubt, self._back_off = None, False, 0
+                self._starts.succeeded()
 
     def _start_failed(self, error: OcrError) -> None:
-        self._failure = error
-        self._back_off = min(2 * self._back_off or _FIRST_BACK_OFF_S, _LONGEST_BACK_OFF_S)
-        self._next_start = time.monotonic() + self._back_off
+        self._starts.failed(error)
         if not self._live():
             for call in self._asking:
                 call.abort(error)
@@ -283,7 +248,7 @@ class Roster:
             del self._idle[process]
             if process.usable:
                 self._kept_warm = max(0, self._kept_warm - 1)
-                process.finish() if process.verified else process.kill()
+                process.finish()
 
     def _notify_keeper(self) -> None:
         if not self._keeper:
@@ -299,31 +264,35 @@ class Roster:
                 self._release(idle_since=now - self._idle_timeout)
                 due = min(self._idle.values(), default=math.inf) + self._idle_timeout
                 wanted = self._kept_warm
-                if self._in_doubt or self._failure:
-                    wanted = max(wanted, min(self._size, len(self._running) + len(self._asking)))
+                for unproven in [process for process in self._idle if wanted and not process.verified]:
+                    self._greet_aside(unproven)
+                if self._starts.in_doubt:
+                    wanted = max(wanted, min(self._size, len(self._lent) + len(self._asking)))
                 if self._places_taken() < wanted:
-                    if now >= self._next_start:
+                    if now >= self._starts.not_before:
                         if process := self._start():
                             self._greet_aside(process)
                         continue
-                    due = min(due, self._next_start)
+                    due = min(due, self._starts.not_before)
                 self._changed.wait(min(due - now, threading.TIMEOUT_MAX))
 
     def _greet_aside(self, process: WorkerProcess) -> None:
+        self._idle.pop(process, None)
+        self._greeting.add(process)
         threading.Thread(target=self._greet, args=(process,), name="pipeocr-greet", daemon=True).start()
 
     def _greet(self, process: WorkerProcess) -> None:
         """Have a new worker prove itself on `info` before any request is risked on it."""
+        info = Request(op="info", limits=self._config.effective_limits)
         try:
-            reply, _ = process.exchange(
-                Call(_START_TIMEOUT_S), Request(op="info", limits=self._config.effective_limits)
-            )
+            reply, _ = process.exchange(Call(_START_TIMEOUT_S), info)
             self._note(process, reply)
         except OcrError as error:
             error.failure = msgspec.structs.replace(error.failure, code="worker_start_failed")
             with self._changed:
                 self._start_failed(error)
         with self._changed:
+            self._greeting.remove(process)
             self._take_back(process)
 
 

@@ -36,6 +36,9 @@ if sys.platform == "win32":
         def kill(self) -> None:
             self._job.terminate()
 
+        def expect_broken_pipe(self) -> None:
+            pass
+
         def ready(self, descriptor: int, *, writing: bool = False) -> bool:
             return True
 
@@ -69,6 +72,10 @@ else:
             # macOS answers EPERM for a group that holds only zombies.
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.root.pid, signal.SIGKILL)
+
+        def expect_broken_pipe(self) -> None:
+            """Make it an error in this thread, even in a program that has let SIGPIPE be fatal."""
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGPIPE])
 
         def ready(self, descriptor: int, *, writing: bool = False) -> bool:
             """Wait until a pipe can be used. False if it cannot and the tree is dead."""

@@ -94,7 +94,7 @@ def test_status_counts_and_a_slow_queue_is_busy(trial, stand_in):
         waiting = worker.submit(b"second")
         status = worker.status()
         assert (status.ready, status.running, status.waiting, status.pids) == (1, 1, 1, (pid,))
-        with pytest.raises(OcrError, match="busy: every worker"):
+        with pytest.raises(OcrError, match="busy: the pool"):
             worker.submit(b"third")
         assert "busy: no worker came free" in str(waiting.exception())
         trial.open_gate()
@@ -131,6 +131,30 @@ def test_a_worker_that_dies_at_its_start_is_told_from_one_that_an_image_kills(tr
             with pytest.raises(WorkerExited) as caught:
                 worker.read(b"image")
             assert (caught.value.code, caught.value.stderr) == (code, "no msgspec")
+
+
+def test_short_deadlines_do_not_keep_a_slow_start_from_finishing(trial, stand_in):
+    trial.plan({"do": "gate"})
+    with Worker(stand_in) as worker:
+        for _ in range(3):
+            with pytest.raises(OcrError, match="deadline_exceeded"):
+                worker.read(b"image", timeout=0.2)
+        trial.open_gate()
+        assert worker.read(b"image").page == 0
+        assert worker.status().started <= 2
+
+
+@posix
+def test_a_program_that_dies_of_sigpipe_survives_a_dead_worker(trial):
+    trial.plan({"do": "exit", "code": 1})
+    program = f"""
+import signal
+from pipeocr_host import *
+signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+Worker(WorkerConfig(**{trial.config()!r})).read(bytes(1_000_000))
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=60)
+    assert "WorkerExited" in done.stderr.splitlines()[-1]
 
 
 def test_a_pool_that_is_dropped_finishes_its_calls_and_stops(trial, stand_in):

@@ -9,6 +9,7 @@ internal sealed record Command(
     int Queue,
     double? IdleMs,
     long Call,
+    int? Take,
     Source? Source,
     ImageSettings? Image,
     string? Normaliser,

@@ -66,7 +66,7 @@ async Task<object?> PerformAsync(Command command, OcrImage? image, CancellationT
     return command.Do switch
     {
         "read" => await host.ReadAsync(image!, command.Options, command.Limits, token),
-        "pages" => await ListAsync(host.ReadPagesAsync(image!, command.Options, null, command.Limits, token)),
+        "pages" => await ListAsync(host.ReadPagesAsync(image!, command.Options, null, command.Limits, token), command.Take),
         "inspect" => await host.InspectAsync(image!, command.Limits, token),
         "export" => WithData(await host.ExportAsync(command.Format, command.Results!, image, command.Limits, token)),
         _ => await host.GetInfoAsync(command.Limits, token),
@@ -75,12 +75,16 @@ async Task<object?> PerformAsync(Command command, OcrImage? image, CancellationT
 
 static object WithData(OcrExported file) => new { file.Format, file.MediaType, file.Data };
 
-static async Task<List<OcrResult>> ListAsync(IAsyncEnumerable<OcrResult> pages)
+static async Task<List<OcrResult>> ListAsync(IAsyncEnumerable<OcrResult> pages, int? take)
 {
     List<OcrResult> list = [];
     await foreach (var page in pages)
     {
         list.Add(page);
+        if (list.Count == take)
+        {
+            break;
+        }
     }
     return list;
 }

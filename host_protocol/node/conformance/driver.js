@@ -68,7 +68,9 @@ async function perform(command, source, signal) {
     }
     case "pages": {
       const pages = [];
-      for await (const page of host.pages(source, { ...settings, ...options })) pages.push(page);
+      for await (const page of host.pages(source, { ...settings, ...options })) {
+        if (pages.push(page) === command.take) break;
+      }
       return pages;
     }
   }

@@ -163,11 +163,12 @@ def compare_lines(ours, theirs, counts, note):
 
 def kept(line):
     """The text that this line puts in a result."""
-    return line["text"] if line and line["confidence"] >= MIN_CONFIDENCE else ""
+    return line["text"].strip() if line and line["confidence"] >= MIN_CONFIDENCE else ""
 
 
 def distance(one, other):
-    return int(np.abs(np.subtract(one["quad"], other["quad"])).max())
+    """Between corners, whichever comes first: ours start at the top left of the text as it is read."""
+    return min(int(np.abs(np.roll(one["quad"], turn, axis=0) - other["quad"]).max()) for turn in range(4))
 
 
 def paired(ours, theirs):

@@ -16,17 +16,16 @@ from pipeocr import bundles
 from pipeocr.bundles import download, install
 from pipeocr.bundles.store import Layout
 from support.bundling import (
-    MODELS_COMMAND,
     TOY,
     TOY_YML,
     Hub,
     failing,
     folder_of,
-    models_command,
     pin_of,
     toy_manifest,
     without_root_rights,
 )
+from support.commands import PIPEOCR, pipeocr
 
 
 @pytest.fixture
@@ -93,7 +92,7 @@ def test_a_wheel_in_the_folder_or_in_its_place_is_searched(tmp_path, wheel):
 
 def test_a_folder_that_lacks_a_file_says_which_and_asks_no_hub(tmp_path, folder, hub):
     source = folder_of(tmp_path / "source", {**TOY, "recogniser": b"R" + TOY["recogniser"][1:]})
-    with failing("model_not_found", r"the recogniser \(400,000 bytes\) of toy: no file there has"):
+    with failing("model_not_found", r"the recogniser of toy: no file there has"):
         install.fetch(toy_manifest(tmp_path, hub), folder, source)
     with failing("model_not_found", "does not exist"):
         install.fetch(toy_manifest(tmp_path, hub), folder, tmp_path / "nowhere")
@@ -232,7 +231,7 @@ def test_several_processes_fetch_at_once(tmp_path, folder, hub):
         request.wfile.write(TOY["detector"][-1:])
 
     hub.files["detector"] = when_all_have_asked
-    command = [*MODELS_COMMAND, "fetch", toy_manifest(tmp_path, hub), "--models", folder]
+    command = [PIPEOCR, "models", "fetch", toy_manifest(tmp_path, hub), "--models", folder]
     fetches = [subprocess.Popen(command) for _ in range(together.parties)]
     assert [fetch.wait(120) for fetch in fetches] == [0, 0, 0]
     assert contents(folder) == WHOLE
@@ -254,22 +253,29 @@ def test_a_fetch_killed_while_writing_leaves_nothing_that_is_taken_for_whole(tmp
 def test_a_folder_that_fills_up_keeps_only_whole_files(tmp_path, folder, hub):
     resource = pytest.importorskip("resource")
     room = (350_000, 350_000)
-    fetch = models_command(
-        *("fetch", toy_manifest(tmp_path, hub), "--models", folder),
+    fetch = pipeocr(
+        *("models", "fetch", toy_manifest(tmp_path, hub), "--models", folder),
+        status=3,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, room),
     )
-    assert fetch.returncode == 3
-    assert "the model folder cannot be written (File too large)" in fetch.stderr
+    assert "the model folder cannot be written (File too large)" in fetch.err
     assert contents(folder) == [TOY["detector"]]
 
 
 def test_a_read_only_folder_is_refused_before_any_download_but_can_be_used(tmp_path, folder, hub):
-    arguments, prefix = (toy_manifest(tmp_path, hub), "--models", folder), without_root_rights()
+    bundle = toy_manifest(tmp_path, hub)
+    command = [*without_root_rights(), PIPEOCR, "models", "fetch", bundle, "--models", folder]
     folder.mkdir(0o555)
-    fetch = models_command("fetch", *arguments, prefix=prefix)
+    fetch = subprocess.run(command, capture_output=True, text=True)
     assert (fetch.returncode, hub.requests) == (3, [])
     assert "the model folder cannot be written (Permission denied)" in fetch.stderr
     folder.chmod(0o755)
-    install.fetch(arguments[0], folder)
+    install.fetch(bundle, folder)
     folder.chmod(0o555)
-    assert "already installed" in models_command("fetch", *arguments, prefix=prefix).stdout
+    assert "already installed" in subprocess.check_output(command, text=True)
+
+
+def test_when_pip_fails_its_reason_is_shown(tmp_path, folder, wheel, capsys):
+    with failing("model_not_found", "pip could not download toy-models==2.0"):
+        install.fetch(toy_manifest(tmp_path, wheel=wheel | {"requirement": "toy-models==2.0"}), folder)
+    assert "pip: ERROR: No matching distribution" in capsys.readouterr().err

@@ -3,7 +3,7 @@ import shutil
 from pipeocr import bundles
 from pipeocr.bundles.store import Layout
 from pipeocr.cli import main
-from support.bundling import copy_of, models_command
+from support.bundling import copy_of
 
 
 def run(capsys, *arguments):
@@ -38,10 +38,11 @@ def test_verify_checks_what_is_installed_and_fetch_repairs_it(more_models, tmp_p
     assert run(capsys, "verify", *folder)[0] == 0
 
 
-def test_fetch_takes_a_language_and_says_why_it_cannot(tmp_path):
-    fetch = models_command("fetch", "--language", "kor", "--models", tmp_path)
-    assert (fetch.returncode, fetch.stdout) == (3, "")
-    assert "of ppocrv5-korean: its publisher has no wheel" in fetch.stderr
+def test_fetch_takes_a_language_and_says_why_it_cannot(tmp_path, capsys):
+    code, out, err = run(capsys, "fetch", "--language", "kor", "--models", tmp_path)
+    assert (code, out) == (3, "")
+    assert "of ppocrv5-korean: its publisher has no wheel" in err
+    assert run(capsys, "list", "ppocrv5-korean", "--files")[1].count("https://") == 3
 
 
 def test_pin_writes_a_manifest_that_works_wherever_a_name_does(more_models, tmp_path, capsys, monkeypatch):

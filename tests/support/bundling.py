@@ -4,8 +4,6 @@ import hashlib
 import json
 import os
 import shutil
-import subprocess
-import sys
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -19,8 +17,6 @@ from pipeocr import Engine
 from pipeocr.bundles import manifest
 from pipeocr.bundles.store import Layout
 from pipeocr_protocol import OcrError
-
-MODELS_COMMAND = [sys.executable, "-c", "from pipeocr.cli import main; raise SystemExit(main())", "models"]
 
 # Installing and loading never look inside a model, so these need not be ONNX.
 TOY = {"detector": b"d" * 300_000, "recogniser": b"r" * 400_000, "dictionary": "a\n\u3000\n1\n~\n".encode()}
@@ -90,11 +86,6 @@ def copy_of(bundle, models, folder):
     for file in Layout(bundle, models).files:
         shutil.copy(file.path, folder)
     return Layout(bundle, folder)
-
-
-def models_command(*arguments, prefix=(), **settings):
-    command = [*prefix, *MODELS_COMMAND, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=300, **settings)
 
 
 @contextmanager

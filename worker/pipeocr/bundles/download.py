@@ -74,10 +74,13 @@ def with_pip(requirement: str, folder: Path) -> Path:
         command,
         stdin=subprocess.DEVNULL,
         stdout=2 if os.isatty(2) else subprocess.DEVNULL,  # pip draws its own progress bar
-        stderr=2,
+        stderr=subprocess.PIPE,
+        errors="replace",
         env=os.environ | {"PIP_DISABLE_PIP_VERSION_CHECK": "1", "PIP_REQUIRE_VIRTUALENV": "0"},
     )
     wheel = next(folder.glob("*.whl"), None)
     if finished.returncode or wheel is None:
+        # Its last line has the cause, but may name a path or an index, which an error must not.
+        print("pip:", finished.stderr.strip().rpartition("\n")[2], file=sys.stderr)
         raise Failed(f"pip could not download {requirement}")
     return wheel

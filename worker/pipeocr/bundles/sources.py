@@ -13,7 +13,7 @@ from typing import NamedTuple
 from pipeocr_protocol import OcrError
 
 from . import dictionary, download
-from .manifest import Dictionary, Original
+from .manifest import Dictionary
 from .store import File, Layout, matches
 
 Found = Iterator[tuple[File, bytes]]
@@ -45,11 +45,11 @@ def gather(layout: Layout, wanted: list[File], source: Path | None, say: Say) ->
             failures.append(str(failure))
     if not left:
         return
-    missing = " or ".join(f"the {file.role} ({file.pin.size:,} bytes)" for file in left)
+    missing = " or ".join(f"the {file.role}" for file in left)
     why = "; ".join(failures) or (
         "no file there has the pinned size and SHA-256" if source else "it has no source"
     )
-    advice = "" if source else "; `pipeocr models fetch --from DIR` installs files that you bring"
+    advice = "" if source else "; `pipeocr models list --files` says what to bring for `fetch --from DIR`"
     message = f"could not get {missing} of {layout.manifest.name}: {why}{advice}"
     raise OcrError.of("model_not_found", "load", message)
 
@@ -75,8 +75,8 @@ def _from_recogniser(layout: Layout, left: list[File]) -> Found:
 
 def _from_hub(say: Say, left: list[File]) -> Found:
     for file in list(left):
-        remote = file.pin.inside or file.pin if isinstance(file.pin, Dictionary) else file.pin
-        if file in left and isinstance(remote, Original) and remote.url:
+        remote = file.published
+        if file in left and remote.url:
             say(f"Downloading the {file.role} ({remote.size / 1e6:.1f} MB) from {download.host(remote.url)}")
             body = download.from_hub(remote.url, remote.size)
             if not matches(body, remote) or (data := _as_pinned(file, body)) is None:

@@ -13,7 +13,7 @@ from pipeocr_protocol import OcrError
 
 from . import manifest
 from .files import read_regular
-from .manifest import Original, Pin, Precision
+from .manifest import Dictionary, Original, Pin, Precision
 
 Location = str | os.PathLike[str]
 
@@ -38,6 +38,12 @@ class File:
     @property
     def in_place(self) -> bool:
         return isinstance(self.pin, Original) and self.pin.path is not None
+
+    @property
+    def published(self) -> Original:
+        """An original as its publisher offers it."""
+        assert isinstance(self.pin, Original)
+        return self.pin.inside if isinstance(self.pin, Dictionary) and self.pin.inside else self.pin
 
     def snapshot(self) -> Snapshot:
         subject, advice = f"the {self.role} of {self.bundle}", self.advice

@@ -45,6 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     listing = add("list", "show the bundles, and which are installed", "all built-in ones")
     listing.add_argument("--languages", action="store_true", help="show each bundle's languages too")
+    listing.add_argument("--files", action="store_true", help="show each file's size, digest and address too")
 
     add("verify", "check the size and SHA-256 of every file", "all installed ones")
 
@@ -84,19 +85,21 @@ def _fetch(args: argparse.Namespace) -> int:
 
 
 def _list(args: argparse.Namespace) -> int:
-    rows = [("BUNDLE", "INSTALLED", "PRECISION", "MB", "DESCRIPTION", "")]
-    for bundle in args.bundles or names():
-        layout = Layout(bundle, args.models)
+    layouts = [Layout(bundle, args.models) for bundle in args.bundles or names()]
+    width = max(len("BUNDLE"), *(len(layout.manifest.name) for layout in layouts))
+    row = f"{{:{width}}}  {{:9}}  {{:9}}  {{:>3}}  {{}}".format
+    print(row("BUNDLE", "INSTALLED", "PRECISION", "MB", "DESCRIPTION"))
+    for layout in layouts:
         spec = layout.manifest
         installed = "yes" if all(os.path.lexists(file.path) for file in layout.files) else "no"
-        megabytes = f"{sum(file.pin.size for file in layout.files) / 1e6:.0f}"
-        tags = "(those of its dictionary)" if spec.languages is None else " ".join(spec.languages)
-        rows.append((spec.name, installed, layout.precision(None), megabytes, spec.description, tags))
-    width = max(len(row[0]) for row in rows)
-    for name, installed, precision, megabytes, description, tags in rows:
-        print(f"{name:{width}}  {installed:9}  {precision:9}  {megabytes:>3}  {description}".rstrip())
-        if args.languages and tags:
+        megabytes = round(sum(file.pin.size for file in layout.files) / 1e6)
+        print(row(spec.name, installed, layout.precision(None), megabytes, spec.description).rstrip())
+        if args.languages:
+            tags = "(those of its dictionary)" if spec.languages is None else " ".join(spec.languages)
             print(textwrap.indent(textwrap.fill(tags, 96, break_on_hyphens=False), "    "))
+        for file in layout.originals if args.files else ():
+            pin = file.published
+            print(f"    {file.role}: {pin.size:,} bytes, SHA-256 {pin.sha256}\n      {pin.url or file.path}")
     print(f"\nModel folder: {model_folder(args.models)}")
     return Exit.OK
 

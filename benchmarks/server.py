@@ -8,6 +8,7 @@ import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,6 +32,12 @@ class Answer(NamedTuple):
     right: bool
 
 
+@cache
+def form_of(image):
+    request = httpx.Request("POST", "http://127.0.0.1/ocr", files={"file": image})
+    return request.read(), {"Content-Type": request.headers["Content-Type"]}
+
+
 class Client:
     """On http.client, which takes the least CPU from the server that shares the machine."""
 
@@ -48,9 +55,7 @@ class Client:
         return response.status, time.perf_counter() - started, body
 
     def post(self, image):
-        request = httpx.Request("POST", "http://127.0.0.1/ocr", files={"file": image})
-        form = {"Content-Type": request.headers["Content-Type"]}
-        status, seconds, body = self.call("POST", "/ocr", request.read(), form)
+        status, seconds, body = self.call("POST", "/ocr", *form_of(image))
         lines = [result["text"] for result in json.loads(body).get("results", ())]
         return Answer(status, seconds, status == 200 and lines == self.truth.get(image))
 
@@ -130,7 +135,7 @@ def main():
     )
     images = [path.read_bytes() for path in paths[:: args.every]]
     # The longest first, so that no worker idles at the end of so short a run.
-    sample = sorted(images[:: max(1, len(images) // 9)][:9], key=len, reverse=True)
+    sample = sorted((images[n * len(images) // 9] for n in range(9)), key=len, reverse=True)
 
     with tempfile.TemporaryDirectory() as folder, serving(Path(folder)) as server:
         client = Client(server.url)

@@ -71,6 +71,16 @@ def test_a_crowd_gets_right_answers_or_refusals(small, clients, hello):
     assert {text(response) for response in responses if response.is_success} == {"Hello world"}
 
 
+def test_slow_senders_do_not_keep_others_out(small, hello):
+    head, body = raw_request(hello)
+    with small.connect() as one, small.connect() as other:
+        one.sendall(head + body[:30])
+        other.sendall(head + body[:30])
+        eventually(lambda: small.post(hello).is_success)
+        one.sendall(body[30:])
+        assert one.recv(12) == b"HTTP/1.1 200"
+
+
 def test_a_killed_worker_costs_only_its_own_request(small, clients, hello):
     worker, running, waiting = occupy(small, clients, hello)
     worker.kill()

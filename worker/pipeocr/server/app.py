@@ -16,7 +16,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route, Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from pipeocr_protocol import OcrError, Options
+from pipeocr_protocol import Options
 
 from . import openapi
 from .edge import Edge
@@ -25,12 +25,9 @@ from .messages import AnalyzeForm, OcrForm, OcrResponse, OcrResult
 from .metrics import Metrics
 from .readers import Readers
 from .settings import Settings
-from .uploads import receive_form
+from .uploads import Door, receive_form
 
 T = TypeVar("T")
-
-# Each holds a megabyte of memory at most, and the rest in a temporary file that has no name.
-_MOST_UPLOADS = 128
 
 
 def application(readers: Readers, settings: Settings) -> ASGIApp:
@@ -58,7 +55,7 @@ class _Handlers:
         self._readers = readers
         self._settings = settings
         self._metrics = metrics
-        self._uploads = 0
+        self._door = Door()
         self._page = files(__package__).joinpath("page.html").read_text(encoding="utf-8")
         self._description = openapi.description(needs_token=bool(settings.token))
 
@@ -94,15 +91,9 @@ class _Handlers:
 
     async def _upload(self, request: Request, kind: type[T]) -> tuple[bytes, T]:
         self._authorise(request)
-        # Refused before the body is parsed, so that overload costs little.
-        if self._uploads >= _MOST_UPLOADS or all(reader.is_full for reader in self._readers):
-            raise OcrError.of("busy", "host", "the server is busy, and its queue is full")
-        self._uploads += 1
-        try:
+        with self._door.admitted(self._readers.free_places):
             limits = self._readers.default.pool.config.effective_limits
             return await receive_form(request, kind, limits, self._settings.upload_timeout)
-        finally:
-            self._uploads -= 1
 
     def _authorise(self, request: Request) -> None:
         if token := self._settings.token:

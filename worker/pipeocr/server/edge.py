@@ -1,10 +1,9 @@
-"""What surrounds every request: errors become responses, refusals are heard, and each is counted."""
+"""What surrounds every request: an error becomes a response, and each answer is counted and logged."""
 
 import asyncio
 import logging
 import time
 from collections.abc import Collection
-from contextlib import suppress
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -13,9 +12,6 @@ from .errors import ErrorResponse
 from .metrics import Metrics
 
 log = logging.getLogger("pipeocr.server")
-
-# How long the rest of a refused upload is read and thrown away.
-_LINGER_S = 5
 
 
 class Edge:
@@ -41,17 +37,15 @@ class Edge:
         self._metrics.count(route, exchange.status, seconds)
         level = logging.ERROR if code and exchange.status >= 500 else logging.INFO
         log.log(level, "%s %d %.0f ms %s", route, exchange.status, seconds * 1000, code)
-        await exchange.finish()
 
 
 class _Exchange:
-    """Answers at once, but does not close on an unread body: the reset would cost the client its answer."""
+    """Notes the status, and ends a connection whose body was refused, since that may have no end."""
 
     def __init__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
         self.status = 0
         self._unread = "transfer-encoding" in headers or headers.get("content-length", "0") != "0"
-        self._held_open = False
         self._receive = receive
         self._send = send
 
@@ -65,14 +59,4 @@ class _Exchange:
             self.status = message["status"]
             if self._unread:
                 MutableHeaders(scope=message)["Connection"] = "close"
-        elif self._unread:
-            message["more_body"] = self._held_open = True
         await self._send(message)
-
-    async def finish(self) -> None:
-        if self._held_open:
-            with suppress(TimeoutError, asyncio.CancelledError):
-                async with asyncio.timeout(_LINGER_S):
-                    while self._unread:
-                        await self.receive()
-            await self._send({"type": "http.response.body"})

@@ -4,7 +4,11 @@ import asyncio
 import logging
 import math
 import socket
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, cast
 
+import h11
 import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.protocols.http.h11_impl import H11Protocol
@@ -44,8 +48,14 @@ class _BoundedConnection(H11Protocol):
     _timer: asyncio.TimerHandle | None = None
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-        super().connection_made(transport)
+        self._wire = _Lingering(transport, lambda: self.conn.their_state is h11.SEND_BODY)
+        super().connection_made(cast(asyncio.Transport, self._wire))
         self._expect_request()
+
+    def data_received(self, data: bytes) -> None:
+        # The rest of a refused upload is not parsed, and does not hold off the keep-alive timer that ends it.
+        if not self._wire.lingering:
+            super().data_received(data)
 
     def on_response_complete(self) -> None:
         super().on_response_complete()
@@ -64,3 +74,26 @@ class _BoundedConnection(H11Protocol):
     def _drop_if_idle(self) -> None:
         if self.cycle is None or self.cycle.response_complete:
             self.transport.abort()
+
+
+class _Lingering:
+    """A transport that first only half closes on a client that is still sending.
+
+    A full close would reset the connection, and the client would lose the answer that says why.
+    """
+
+    def __init__(self, transport: asyncio.Transport, still_sending: Callable[[], bool]) -> None:
+        self.lingering = False
+        self._transport = transport
+        self._still_sending = still_sending
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._transport, name)
+
+    def close(self) -> None:
+        if self.lingering or not self._still_sending():
+            self._transport.close()
+        else:
+            self.lingering = True
+            with suppress(OSError):
+                self._transport.write_eof()

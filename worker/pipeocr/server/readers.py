@@ -17,11 +17,6 @@ class Reader(NamedTuple):
     name: str
     pool: Pool
 
-    @property
-    def is_full(self) -> bool:
-        status = self.pool.status()
-        return status.running + status.waiting >= self.pool.workers + self.pool.queue
-
 
 class Readers:
     def __init__(self, pools: Mapping[str, Pool]) -> None:
@@ -32,6 +27,12 @@ class Readers:
 
     def __iter__(self) -> Iterator[Reader]:
         return iter(self._readers.values())
+
+    @property
+    def free_places(self) -> int:
+        """On workers and in queues, for all the bundles together."""
+        loads = ((pool, pool.status()) for _, pool in self)
+        return sum(pool.workers + pool.queue - load.running - load.waiting for pool, load in loads)
 
     def health(self) -> Health:
         bundles = []

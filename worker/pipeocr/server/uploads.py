@@ -1,7 +1,9 @@
 """Takes a multipart form off the wire, within bounds of size and time."""
 
 import asyncio
-from collections.abc import AsyncGenerator
+import time
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import msgspec
@@ -18,6 +20,29 @@ T = TypeVar("T")
 # Room in a body for the other fields and the boundaries.
 _FORM_BYTES = 1 << 20
 _JSON_FIELDS = ("options", "regions", "exclude")
+# Each holds a megabyte of memory at most, and the rest in a temporary file that has no name.
+_MOST_UPLOADS = 128
+# An upload claims a place for only this long, so that slow senders cannot keep the others out.
+_CLAIM_S = 2
+
+
+class Door:
+    """Lets in only as many uploads as there are places, so that overload is refused before it is parsed."""
+
+    def __init__(self) -> None:
+        self._started: list[float] = []
+
+    @contextmanager
+    def admitted(self, free_places: int) -> Iterator[None]:
+        now = time.monotonic()
+        claims = sum(now - started < _CLAIM_S for started in self._started)
+        if claims >= free_places or len(self._started) >= _MOST_UPLOADS:
+            raise OcrError.of("busy", "host", "the server is busy, and its queue is full")
+        self._started.append(now)
+        try:
+            yield
+        finally:
+            self._started.remove(now)
 
 
 async def receive_form(request: Request, kind: type[T], limits: Limits, timeout: float) -> tuple[bytes, T]:

@@ -14,9 +14,9 @@ from .geometry import Corners, parts_of, to_quads, turned
 from .recognition import Reading, logical_order
 
 DEFAULT_MIN_CONFIDENCE = 0.5
-_PLAUSIBLE = 0.5
+_PLAUSIBLE = 0.46
 # Around a word's ink, in heights of its line.
-PAD_X, PAD_Y = 0.06, 0.08
+_PAD_X, _PAD_Y = 0.06, 0.08
 
 _WARNINGS = {
     "unreadable_text": "found but not read; the script may need another bundle",
@@ -113,7 +113,7 @@ def without_measured_words(block: Block, *, whole_line: bool) -> Block:
 
 def _plausibility(reading: Reading) -> float:
     """A texture or a logo can get past either model alone, but seldom convinces both."""
-    return reading.region.score * (1 - reading.total_risk / reading.count)
+    return reading.region.score * max(0.0, 1 - reading.total_risk / reading.count) ** 2
 
 
 def _is_clear_text(reading: Reading) -> bool:
@@ -144,12 +144,12 @@ def _word_spans(reading: Reading) -> list[tuple[int, int]]:
 def _shapes(reading: Reading, words: list[tuple[int, int]], characters: bool) -> Corners:
     """The corners of the line, then of each word, then, if wanted, of each character."""
     corners = reading.corners
-    pad_x = PAD_X * math.dist(corners[0], corners[3]) / math.dist(corners[0], corners[1])
+    pad_x = _PAD_X * math.dist(corners[0], corners[3]) / math.dist(corners[0], corners[1])
     each = reading.bounds.tolist()
     bounds = [(0.0, 0.0, 1.0, 1.0)]
     for start, end in words:
         lefts, tops, rights, bottoms = zip(*each[start:end], strict=True)
-        bounds.append((min(lefts) - pad_x, min(tops) - PAD_Y, max(rights) + pad_x, max(bottoms) + PAD_Y))
+        bounds.append((min(lefts) - pad_x, min(tops) - _PAD_Y, max(rights) + pad_x, max(bottoms) + _PAD_Y))
     return _on_page(reading, parts_of(corners, np.array(bounds + each * characters).clip(0, 1)))
 
 

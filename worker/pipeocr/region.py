@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -22,22 +23,26 @@ class Region:
     # A guess that counts only if it reads well, and that is dropped with no warning if it does not.
     tentative: bool = False
 
-    @property
+    @cached_property
     def width(self) -> float:
         return math.dist(self.corners[0], self.corners[1])
 
-    @property
+    @cached_property
     def height(self) -> float:
         return math.dist(self.corners[0], self.corners[3])
 
-    @property
+    @cached_property
     def thickness(self) -> float:
         """The height of the text, whichever way it runs."""
         return min(self.width, self.height)
 
-    @property
+    @cached_property
     def length(self) -> float:
         return max(self.width, self.height)
+
+    @cached_property
+    def area(self) -> float:
+        return self.width * self.height
 
 
 def overlaps(regions: Sequence[Region], others: Sequence[Region]) -> Iterator[list[tuple[int, float]]]:
@@ -60,6 +65,6 @@ def overlaps(regions: Sequence[Region], others: Sequence[Region]) -> Iterator[li
 def shares_covered(regions: Sequence[Region], others: Sequence[Region]) -> list[float]:
     """How much of each of `regions` lies under `others`."""
     return [
-        sum(area for _, area in shared) / (region.width * region.height)
+        sum(area for _, area in shared) / region.area
         for region, shared in zip(regions, overlaps(regions, others), strict=True)
     ]

@@ -8,10 +8,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeocr.geometry import Box, merged_boxes, rectangle
+from pipeocr.geometry import Box, merged_boxes
 from pipeocr.region import Region, shares_covered
 
 from .detail import CELL, Detail
+from .marks import Marks
+from .shapes import levelled, sideways_runs
 from .tiles import MARGIN, Scanner
 
 # These are the detector's pixels, so they follow the scale.
@@ -19,40 +21,73 @@ _PAGE_AREA = 920_000  # body text on a full page comes out 14 to 25 pixels high
 _NARROW_SIDE = 576  # a long screenshot or receipt is judged by its width
 _SMALL = 10.5  # under this height lines merge and break up
 _COMFORTABLE = 17
+_LETTER = 10  # the height of a small letter at which more pixels stop helping
 _HUGE = 100  # over this height letters come apart, or are not seen
 
 # At this scale, any print that can be read at all is large enough to be noticed.
 _SURE_SCALE = 0.6
+_SURE_SCORE = 0.75
 _MAX_SCALE = 2.0
 
 
 def detect_adaptively(scanner: Scanner) -> list[Region]:
-    width, height = scanner.view.size
-    scale = first_scale(width, height)
-    detail = Detail.of(scanner.view)
-    window = detail.marked()
-    if window is None:
+    view = scanner.view
+    detail = Detail.of(view)
+    window = detail.marked().within(*view.size)
+    if not window.area:
         return []
-    window = window.within(width, height)
+    marks = Marks.of(view, window, page_scale(*view.size))
+    scale = text_scale(marks.scale, marks.letter_height())
     regions = scanner.scan(window, scale)
     huge = _huge_letters(scanner, window, scale, regions)
-    while scale < _MAX_SCALE:
-        small = [region for region in regions if _is_small(region, scale)]
-        cells = _covered(small, detail)
-        unexplained = np.zeros_like(cells)
-        if scale < _SURE_SCALE:
-            unexplained = _unexplained(detail, regions)
-        if not small and not unexplained.any():
-            break
-        scale = _closer_scale(scale, small, bool(unexplained.any()))
-        regions = _merge(regions, small, _scan_cells(scanner, cells | unexplained, scale))
-    return _levelled(regions) + huge
+    if view.is_on_paper:
+        regions = _with_faint_print(scanner, detail, scale, regions)
+    regions = _with_small_print(scanner, detail, scale, regions)
+    regions = levelled(regions)
+    return marks.with_lone_characters(regions) + sideways_runs(regions) + huge
 
 
-def first_scale(width: int, height: int) -> float:
+def page_scale(width: int, height: int) -> float:
     if min(width, height) < 2 * _COMFORTABLE:  # one tightly cut line, which the model sees best with room
         return min(_MAX_SCALE, max(1.0, 24 / min(width, height)))
     return min(1.0, max(math.sqrt(_PAGE_AREA / (width * height)), _NARROW_SIDE / min(width, height)))
+
+
+def text_scale(page_scale: float, letter_height: float | None) -> float:
+    """Large print needs fewer pixels. Any small print among it gets a closer look of its own."""
+    if letter_height is None:
+        return page_scale
+    return min(page_scale, max(0.65 * page_scale, _LETTER / letter_height))
+
+
+def _with_small_print(scanner: Scanner, detail: Detail, scale: float, regions: list[Region]) -> list[Region]:
+    while scale < _MAX_SCALE:
+        small = [region for region in regions if _is_small(region, scale)]
+        unexplained = _in_company(detail.like_print() & ~_covered(regions, detail) & (scale < _SURE_SCALE))
+        if not small and not unexplained.any():
+            break
+        scale = _closer_scale(scale, small, bool(unexplained.any()))
+        regions = _merge(regions, small, _scan_cells(scanner, _covered(small, detail) | unexplained, scale))
+    return regions
+
+
+def _with_faint_print(scanner: Scanner, detail: Detail, scale: float, regions: list[Region]) -> list[Region]:
+    """Beside dark print the model takes faint print for a watermark, so show it that with more contrast."""
+    cells, gain = detail.like_faint_print()
+    if not cells.any():
+        return regions
+    sure = [region for region in regions if region.score > _SURE_SCORE]
+    unexplained = (cells & ~_covered(sure, detail)).view(np.uint8)
+    word = np.ones((1, 5), np.uint8)  # specks and smudges do not come in rows
+    rows = cv2.morphologyEx(
+        unexplained, cv2.MORPH_OPEN, word, borderType=cv2.BORDER_CONSTANT, borderValue=(0,)
+    )
+    cells = unexplained.view(bool) & (cv2.dilate(rows, np.ones((3, 15), np.uint8)) > 0)
+    found = [it for it in _scan_cells(replace(scanner, gain=gain), cells, scale) if it.score > _SURE_SCORE]
+    shares = shares_covered(found, sure)
+    return regions + [
+        replace(it, tentative=True) for it, share in zip(found, shares, strict=True) if share < 0.5
+    ]
 
 
 def _is_small(region: Region, scale: float) -> bool:
@@ -64,7 +99,11 @@ def _huge_letters(scanner: Scanner, window: Box, scale: float, lines: list[Regio
     found = []
     while min(window.width, window.height) * scale > _HUGE:
         floor, scale = _HUGE / scale, scale / 5
-        found += [region for region in scanner.scan(window, scale) if region.thickness > floor]
+        found += [
+            region
+            for region in scanner.scan(window, scale)
+            if region.thickness > floor and region.score > 0.6
+        ]
     if not found:
         return []
     print_sized = [line for line in lines if line.length > 3 * line.thickness]
@@ -81,16 +120,17 @@ def _covered(regions: list[Region], detail: Detail) -> NDArray[np.bool_]:
     return cells.view(bool)
 
 
-def _unexplained(detail: Detail, regions: list[Region]) -> NDArray[np.bool_]:
-    """Cells that look like print, with a neighbour that does too, where no line was found."""
-    cells = (detail.like_print() & ~_covered(regions, detail)).view(np.uint8)
-    return np.asarray((cv2.boxFilter(cells, -1, (3, 3), normalize=False, borderType=0) > 1) & (cells > 0))
+def _in_company(cells: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """One cell alone is a speck."""
+    counts = cv2.boxFilter(cells.view(np.uint8), -1, (3, 3), normalize=False, borderType=cv2.BORDER_CONSTANT)
+    return np.asarray(cells & (counts > 1))
 
 
 def _closer_scale(scale: float, small: list[Region], unexplained: bool) -> float:
     if unexplained:  # print that went unseen is under 6 pixels high
         return min(1.0, 3 * scale)
-    return min(_MAX_SCALE, _COMFORTABLE / float(np.median([region.thickness for region in small])))
+    thickness = float(np.median([region.thickness for region in small]))
+    return min(_MAX_SCALE, _COMFORTABLE / thickness)
 
 
 def _scan_cells(scanner: Scanner, cells: NDArray[np.bool_], scale: float) -> list[Region]:
@@ -119,20 +159,3 @@ def _merge(regions: list[Region], small: list[Region], closer: list[Region]) -> 
         region for region, share in zip(small, shares_covered(small, added), strict=True) if share < 0.25
     ]
     return kept + added + missed
-
-
-def _levelled(regions: list[Region]) -> list[Region]:
-    """A lone character has no direction of its own, so give it that of the page's lines."""
-    edges = [complex(*(r.corners[1] - r.corners[0])) for r in regions if r.width > 3 * r.height]
-    skew = float(np.median(np.angle(edges))) if edges else 0.0
-    axes = np.array([[math.cos(skew), math.sin(skew)], [-math.sin(skew), math.cos(skew)]])
-    levelled = []
-    for region in regions:
-        if region.length < 1.5 * region.thickness:
-            middles = (region.corners + region.corners[[1, 2, 3, 0]]) / 2
-            # Half-way between the box around its corners, which is too large, and that around its middles.
-            low = ((region.corners @ axes.T).min(axis=0) + (middles @ axes.T).min(axis=0)) / 2
-            high = ((region.corners @ axes.T).max(axis=0) + (middles @ axes.T).max(axis=0)) / 2
-            region = replace(region, corners=rectangle(*low, *high) @ axes)
-        levelled.append(region)
-    return levelled

@@ -13,6 +13,8 @@ from pipeocr.resample import grey
 from pipeocr.view import View
 
 CELL = 16
+# Black print on white gives cells of 40 to 90.
+_FAINT = 16
 # Rows are taken in bands that fit the processor's cache.
 _BAND = 16 * CELL
 
@@ -41,13 +43,21 @@ class Detail:
                 cells[top // CELL :][:count] = differences
         return cls(across, down)
 
-    def marked(self) -> Box | None:
+    def marked(self) -> Box:
         """The box around every cell that is not flat, but for a scanner's noise."""
         edges = np.maximum(self.across, self.down)
         left, top, width, height = cv2.boundingRect((edges > min(1, edges.max() // 32)).view(np.uint8))
-        return Box(left * CELL, top * CELL, (left + width) * CELL, (top + height) * CELL) if width else None
+        return Box(left * CELL, top * CELL, (left + width) * CELL, (top + height) * CELL)
 
     def like_print(self) -> NDArray[np.bool_]:
         """Cells with many edges both ways: letters have them, and rules, frames and shading do not."""
         both = np.minimum(self.across, self.down)
         return np.asarray(both >= np.clip(int(both.max()) // 4, 1, 14))
+
+    def like_faint_print(self) -> tuple[NDArray[np.bool_], float]:
+        """Cells with weak edges both ways and no strong one near, on clean paper; and the gain that they need."""
+        both, either = np.minimum(self.across, self.down), np.maximum(self.across, self.down)
+        nearby = cv2.dilate(either, np.ones((3, 3), np.uint8))
+        is_clean = np.count_nonzero(both) < 0.7 * both.size
+        faint = is_clean & (both > 0) & (nearby < either.max() // 3) & (nearby < _FAINT)
+        return faint, 40 / float(np.percentile(either[faint], 90)) if faint.any() else 1.0

@@ -37,6 +37,8 @@ class Scanner:
     profile: DetectionProfile
     guard: Guard
     tiles: list[tuple[Corners, float]] = field(default_factory=list)
+    # How much to multiply each pixel's difference from the paper.
+    gain: float = 1
 
     def scan(self, window: Box, scale: float, wanted: Callable[[Box], bool] = lambda _: True) -> list[Region]:
         """The regions in and just around `window`. Tiles that are not `wanted` are skipped."""
@@ -48,6 +50,9 @@ class Scanner:
             if wanted(source):
                 self.tiles.append((rectangle(*source.within(*self.view.size)), scale))
                 pixels = stretched(upright_crop(self.view, source, tile.width, tile.height))
+                if self.gain != 1:
+                    shift = np.mean(self.view.paper) * (1 - self.gain)
+                    pixels = np.asarray(cv2.addWeighted(pixels, self.gain, pixels, 0, float(shift)), np.uint8)
                 part = heat_of(pixels, self.model, self.guard)
                 if part.dtype != np.uint8:
                     part = np.asarray(cv2.convertScaleAbs(part, alpha=255), np.uint8)

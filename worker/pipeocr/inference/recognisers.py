@@ -59,8 +59,12 @@ class FloatRecogniser:
         # As integers, probabilities keep their order, and NaN and negative numbers come out above 1.
         if output.dtype != np.float32 or output.view(np.uint32).max() > _ONE:
             raise _bad_output("is not a probability")
-        kept = [np.union1d(steps.argmax(axis=1), [0, self._classes - 1, *also]) for steps in output]
-        return [Steps(classes, steps[:, classes]) for classes, steps in zip(kept, output, strict=True)]
+        return [self._kept(steps, also) for steps in output]
+
+    def _kept(self, steps: NDArray[np.float32], also: Sequence[int]) -> Steps:
+        matters = steps.max(axis=0) > 0.01
+        matters[[0, -1, *also]] = matters[steps.argmax(axis=1)] = True
+        return Steps(np.flatnonzero(matters), steps[:, matters])
 
 
 class Int8Recogniser:

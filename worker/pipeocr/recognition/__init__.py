@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from functools import partial
 
-from pipeocr.region import Region, overlaps
+from pipeocr.region import Region
 from pipeocr.threads import Threads
 
 from .allowlist import Allowlist
 from .attempts import LineReader
+from .context import with_lone_digits, without_bad_guesses
 from .ctc import alphabet_of
-from .direction import GOOD, is_tall, read_any_way
+from .direction import is_tall, read_any_way
 from .plain import chunks, read_chunk
 from .reading import Reading
 from .rotation import quarter_turns
@@ -46,31 +47,10 @@ def recognise(regions: Sequence[Region], transcriber: Transcriber, threads: Thre
     reader = reader.taught_by(list(firsts.values()))
     read = threads.map(lambda region: read_any_way(region, reader, firsts.get(region)), longest_first)
     found = dict(zip(longest_first, read, strict=True))
-    return _settled([reading for region in regions for reading in found[region]])
+    return without_bad_guesses(with_lone_digits([it for region in regions for it in found[region]], reader))
 
 
 def _sample_of(longest_first: list[Region]) -> list[Region]:
     """An even spread of the longer half, where most of the work is. A few lines need no sample."""
     lines = [region for region in longest_first if not is_tall(region) and not region.tentative]
     return lines[:: len(lines) // (2 * _SAMPLE)][:_SAMPLE] if len(lines) >= 2 * _SAMPLE else []
-
-
-def _settled(readings: list[Reading]) -> list[Reading]:
-    """Keep a tentative reading only if it is good, and says more than the pieces found inside it."""
-    kept = [reading for reading in readings if not reading.region.tentative]
-    for guess in readings:
-        if guess.region.tentative and guess.quality > GOOD and any(map(str.isalnum, guess.characters)):
-            (shared,) = overlaps([guess.region], [reading.region for reading in kept])
-            rivals = {
-                index
-                for index, area in shared
-                for other in [kept[index].region]
-                if area > 0.4 * min(other.width * other.height, guess.region.width * guess.region.height)
-            }
-            large = {index for index in rivals if kept[index].region.thickness > guess.region.thickness / 4}
-            if sum(kept[index].count * kept[index].quality for index in rivals) < guess.count * (
-                guess.quality + 0.1 * (len(large) - 1)
-            ):
-                poor = {index for index in rivals if kept[index].quality < GOOD}
-                kept = [reading for index, reading in enumerate(kept) if index not in large | poor] + [guess]
-    return kept

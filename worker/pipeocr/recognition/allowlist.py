@@ -10,7 +10,20 @@ from numpy.typing import NDArray
 from .ctc import BLANK
 
 # Characters that print alike. The model is often sure of one of them from the context alone.
-_ALIKE = ("0OoQD〇°", "1lI|i!", "2Zz", "5Ss", "6Gb", "8B", "9gq", "-–—−一_", ".·。", "'’‘", '"”“', "x×X")
+_ALIKE = (
+    "0OoQD〇○°日口",
+    "1lI|i!丨",
+    "2Zz",
+    "5Ss",
+    "6Gb",
+    "8B",
+    "9gq",
+    "-–—−一_",
+    ".·。",
+    "'’‘",
+    '"”“',
+    "x×X",
+)
 # A runner-up with less than this is noise, not a second opinion.
 _PLAUSIBLE = 0.02
 
@@ -21,7 +34,7 @@ class Allowlist:
         self.classes = [index for index, text in enumerate(alphabet) if text in self._allowed]
 
     def steer(self, probabilities: NDArray[np.float32], letters: Sequence[str]) -> None:
-        """Move the probability of each step's best character, if it is forbidden, to an allowed one or a blank.
+        """Move the probability of each forbidden winner to an allowed character, or to the blank.
 
         `letters` names the columns. A forbidden character becomes one that looks like it, unless most of its
         word is forbidden too: with digits allowed, `1O5` becomes `105`, but `Total` does not become `01`.
@@ -33,21 +46,23 @@ class Allowlist:
             native = sum(letters[best] in columns for _, best, _ in word)
             fits = all(stand_in != BLANK for *_, stand_in in word) or 2 * native >= len(word)
             for row, best, stand_in in word:
-                if letters[best] not in columns:
-                    row[stand_in if fits else BLANK] += row[best]
-                    row[best] = 0
+                target = stand_in if fits or letters[best] in columns else BLANK
+                for column in np.flatnonzero(row > _PLAUSIBLE / 2).tolist():
+                    alike = column == best or letters[target] in _look_alikes(letters[column])
+                    if alike and column != BLANK and letters[column] not in columns:
+                        row[target] += row[column]
+                        row[column] = 0
 
 
 def _stand_in(letter: str, probabilities: NDArray[np.float32], columns: dict[str, int]) -> int:
     if letter in columns:
         return columns[letter]
-    plain = unicodedata.normalize("NFKD", letter)[:1]
-    alike = [
-        letter.swapcase(),
-        plain,
-        plain.swapcase(),
-        *"".join(group for group in _ALIKE if plain in group),
-    ]
-    candidates = [columns[other] for other in alike if other in columns]
+    candidates = [columns[other] for other in _look_alikes(letter) if other in columns]
     candidates = candidates or [column for column in columns.values() if probabilities[column] >= _PLAUSIBLE]
     return max(candidates, key=lambda column: probabilities[column], default=BLANK)
+
+
+def _look_alikes(letter: str) -> list[str]:
+    plain = unicodedata.normalize("NFKD", letter)[:1]
+    groups = [group for group in _ALIKE if plain and plain in group]
+    return [letter.swapcase(), plain, plain.swapcase(), *"".join(groups)]

@@ -12,22 +12,25 @@ from pipeocr.page import Raster
 from pipeocr.region import Region
 from pipeocr.resample import stretched, strip
 
+from .ctc import in_keeping
 from .ink import ink_of
 from .reading import Reading, fitted
 from .transcriber import Transcriber
 
 # The model's work is in proportion to the crop's area, and clean print reads as well at under half of it.
-# These are shares of the model's full height, and of a line's width at that height.
-LOW = 2 / 3
-QUICK_WIDTHS = (0.52, 0.8)
-CAREFUL_WIDTHS = (0.66, 2.0)
+# These are shares of the model's full height, and the least and most of a line's width at that height.
+_LOW = 2 / 3
+_QUICK_WIDTHS = (0.52, 0.8)
+_CAREFUL_WIDTHS = (0.66, 2.0)
 # Steps for each character. A doubled letter needs a blank between its halves, and spaces need room too.
-CROWDED, ENOUGH, ROOMY = 1.55, 1.9, 2.3
-# A second reading costs by the character, so a long line must have more to gain from one.
-DOUBT, DOUBT_EACH = 0.1, 0.005
-# The most to trim from the top and from the bottom of a line, as a share of its height.
-TRIM = 0.1
-GIVE_UP = 0.35
+_CROWDED, _ENOUGH, _ROOMY = 1.55, 1.9, 2.3
+# The risk in one character that calls for a second reading. That costs by the character, so a long line
+# must also have enough to gain for each.
+_DOUBT, _DOUBT_EACH = 0.1, 0.005
+# If more of a page's lines than this need a second reading, the first is a waste.
+_HOPELESS = 0.6
+# The least and most of a line's height to trim, above and below, from the detector's generous margins.
+_TRIMS = (0.06, 0.1)
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ class LineReader:
             return self
         densities = sorted(map(self._density_of, lines))
         in_doubt = sum(map(self._is_in_doubt, lines))
-        return replace(self, density=densities[-2], hopeful=in_doubt <= GIVE_UP * len(lines))
+        return replace(self, density=densities[-2], hopeful=in_doubt <= _HOPELESS * len(lines))
 
     def first(self, region: Region, corners: Corners) -> Reading:
         return self.quick(region, corners) if self.hopeful else self._careful(region, corners, self.density)
@@ -57,28 +60,29 @@ class LineReader:
         second = self._careful(first.region, first.corners, density)
         return first if second.quality < first.quality - 0.1 else second
 
+    def careful(self, first: Reading) -> Reading:
+        return self._careful(first.region, first.corners, LineReader.density)
+
     def quick(self, region: Region, corners: Corners) -> Reading:
         return self._read(region, corners, self.quick_crop(region, corners))
 
     def quick_crop(self, region: Region, corners: Corners) -> Raster:
-        height = LOW if self.transcriber.model.takes_low_crops else 1
-        return self._crop(region, corners, height, _within(ENOUGH * self.density, QUICK_WIDTHS))
+        height = _LOW if self.transcriber.model.takes_low_crops else 1
+        return self._crop(region, corners, height, _within(_ENOUGH * self.density, _QUICK_WIDTHS))
 
     def _careful(self, region: Region, corners: Corners, density: float) -> Reading:
         """At full height, trimmed to the ink, and with more room."""
         inked = ink_of(self.quick_crop(region, corners)).max(axis=1)
-        top, bottom = (
-            _within(rows.argmax() / len(rows) - TRIM / 2, (0, TRIM)) for rows in (inked, inked[::-1])
-        )
+        top, bottom = (_within(rows.argmax() / len(rows) - 0.05, _TRIMS) for rows in (inked, inked[::-1]))
         kept = 1 - top - bottom
         trimmed = parts_of(corners, np.array([0, top, 1, 1 - bottom]))
-        crop = self._crop(region, trimmed, 1, _within(ROOMY * density, CAREFUL_WIDTHS) * kept**0.5)
+        crop = self._crop(region, trimmed, 1, _within(_ROOMY * density, _CAREFUL_WIDTHS) * kept**0.5)
         reading = self._read(region, trimmed, crop)
         bounds = reading.bounds * (1, kept, 1, kept) + (0, top, 0, top)
         return replace(reading, corners=corners, bounds=bounds, careful=True)
 
     def _read(self, region: Region, corners: Corners, crop: Raster) -> Reading:
-        return fitted(region, corners, self.transcriber.alone(crop), crop, respace=True)
+        return fitted(region, corners, in_keeping(self.transcriber.alone(crop)), crop, respace=True)
 
     def _crop(self, region: Region, corners: Corners, height: float, width: float) -> Raster:
         full = self._full_width(region, corners)
@@ -94,10 +98,10 @@ class LineReader:
         return len(reading.characters) * STEP / self._full_width(reading.region, reading.corners)
 
     def _is_crowded(self, reading: Reading) -> bool:
-        return reading.steps < CROWDED * len(reading.characters)
+        return reading.steps < _CROWDED * len(reading.characters)
 
     def _is_in_doubt(self, reading: Reading) -> bool:
-        unsure = reading.worst_risk > DOUBT and reading.total_risk > DOUBT_EACH * reading.count
+        unsure = reading.worst_risk > _DOUBT and reading.total_risk > _DOUBT_EACH * reading.count
         return unsure or not reading.count or reading.unread >= 1 or self._is_crowded(reading)
 
 

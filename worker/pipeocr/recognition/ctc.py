@@ -1,7 +1,9 @@
 """Greedy CTC decoding."""
 
+import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +11,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 BLANK = 0
+_CLOSE = 0.1
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,8 @@ class Transcript:
     space_after: Floats
     # The chance that it is wrong, or that a character next to it was left out.
     risks: Floats
+    # The runner-up, where it came close, and its probability. Few characters have one, so these go by index.
+    rivals: dict[int, tuple[str, float]] = field(default_factory=dict)
 
 
 def alphabet_of(dictionary: Sequence[str]) -> tuple[str, ...]:
@@ -32,7 +37,7 @@ def alphabet_of(dictionary: Sequence[str]) -> tuple[str, ...]:
 
 
 def collapse(probabilities: NDArray[np.float32], letters: Sequence[str]) -> Transcript:
-    """Take each step's best column, the first of any that tie. Drop blanks, and repeats that no blank parts."""
+    """Take each step's best column, the first of any that tie. Drop blanks and unbroken repeats."""
     best = probabilities.argmax(axis=1)
     steps = np.arange(len(best))
     chosen = np.minimum(probabilities[steps, best], 1, dtype=np.float64)
@@ -51,6 +56,33 @@ def collapse(probabilities: NDArray[np.float32], letters: Sequence[str]) -> Tran
     peaks = np.maximum.reduceat(chosen * (best != BLANK), starts)
     risks = np.maximum(np.maximum.reduceat(stray, starts), (1 - peaks) * (classes != len(letters) - 1))
     characters = [letters[index] for index in classes.tolist()]
-    return Transcript(
-        characters, chosen[starts], (starts + ends) / 2, np.maximum.reduceat(spaces, starts), risks
-    )
+    rivals = {}
+    for index in np.flatnonzero(peaks < 1 - _CLOSE).tolist():
+        odds = probabilities[starts[index] : ends[index]].max(axis=0)
+        odds[[BLANK, classes[index]]] = 0
+        if odds.max() > _CLOSE:
+            rivals[index] = letters[odds.argmax()], float(odds.max())
+    space_after = np.maximum.reduceat(spaces, starts)
+    return Transcript(characters, chosen[starts], (starts + ends) / 2, space_after, risks, rivals)
+
+
+def in_keeping(transcript: Transcript) -> Transcript:
+    """Prefer a close runner-up that is of a kind with the rest of its word: `1980` to `198O`, `will` to `wil1`."""
+    characters, scores = list(transcript.characters), transcript.scores.copy()
+    for index, (rival, odds) in transcript.rivals.items():
+        before, after = (
+            list(takewhile(bool, map(_kind, side)))
+            for side in (characters[max(0, index - 2) : index][::-1], characters[index + 1 : index + 3])
+        )
+        near = before[:1] + after[:1] if before and after else before + after
+        mine = _kind(characters[index])
+        is_capital = not before and mine == "Lu" and near == ["Ll", "Ll"]
+        if mine and near == [_kind(rival)] * 2 != [mine] * 2 and not is_capital:
+            characters[index], scores[index] = rival, odds
+    return replace(transcript, characters=characters, scores=scores)
+
+
+def _kind(character: str) -> str:
+    """Digit, capital or small letter. Anything else ends a word."""
+    category = unicodedata.category(character[0])
+    return category if category in ("Nd", "Lu", "Ll") else ""

@@ -5,14 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from pipeocr.geometry import parts_of, turned
-from pipeocr.inference.recognisers import STEP
 from pipeocr.region import Region
-from pipeocr.resample import stretched, strip
 
 from .attempts import LineReader
 from .ink import clear_runs, ink_of
 from .reading import Reading
-from .script import is_wide
+from .vertical import is_vertical, read_column
 
 # The clockwise quarter turns that set a line upright.
 UPWARDS, UPSIDE_DOWN, DOWNWARDS = 1, 2, 3
@@ -25,7 +23,7 @@ def is_tall(region: Region) -> bool:
 
 
 def read_any_way(region: Region, reader: LineReader, first: Reading | None = None) -> list[Reading]:
-    """One reading, or several if the region is a stack of table cells. `first` saves reading it upright again."""
+    """One reading, or several for a stack of table cells. `first` is an upright reading already made."""
     if is_tall(region):
         return _read_tall(region, reader)
     reading = first or reader.first(region, region.corners)
@@ -42,27 +40,10 @@ def convinces(challenger: Reading, holder: Reading) -> bool:
     return letters >= 2 and challenger.quality > max(GOOD, holder.quality + 0.1)
 
 
-def is_vertical(reading: Reading, reader: LineReader) -> bool:
-    """Whether CJK text that was read downwards stands upright, rather than lying on its side.
-
-    The model reads both. But set side by side as they stand in the view, only upright characters still read.
-    """
-    glyphs = [at for at, glyph in enumerate(reading.characters) if is_wide(glyph) and glyph.isalnum()]
-    if len(glyphs) < max(2, reading.count / 2):
-        return False
-    glyphs, region, side = glyphs[:6], reading.region, reader.transcriber.profile.height
-    half = 0.45 * region.thickness / region.length
-    middles = reading.bounds[glyphs][:, ::2].mean(axis=1)
-    squares = parts_of(reading.corners, np.array([(at - half, 0, at + half, 1) for at in middles]))
-    row = np.hstack([strip(region.view, turned(square, 1), side - STEP, side) for square in squares])
-    again = set(reader.transcriber.alone(stretched(row)).characters)
-    return 2 * sum(reading.characters[at] in again for at in glyphs) > len(glyphs)
-
-
 def _read_tall(region: Region, reader: LineReader) -> list[Reading]:
     downwards = reader.quick(region, turned(region.corners, DOWNWARDS))
     if is_vertical(downwards, reader):
-        return [replace(reader.improved(downwards), vertical=True)]
+        return [read_column(downwards, reader)]
     if cells := _stacked_cells(region, reader):
         return cells
     upwards = reader.quick(region, turned(region.corners, UPWARDS))

@@ -11,8 +11,9 @@ from pipeocr.region import Region
 from pipeocr.threads import Threads
 
 from .attempts import LineReader
-from .direction import DOWNWARDS, GOOD, UPSIDE_DOWN, UPWARDS, convinces, is_vertical
+from .direction import DOWNWARDS, GOOD, UPSIDE_DOWN, UPWARDS, convinces
 from .transcriber import Transcriber
+from .vertical import is_vertical
 
 # A sample's length, in heights of its line: about ten letters.
 _SAMPLE = 5

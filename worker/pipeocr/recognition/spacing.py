@@ -22,7 +22,7 @@ def word_breaks(
     within_words = np.sort(gaps[~said])
     usual = within_words[len(within_words) // 2] if len(within_words) else 0.0
     clear = gaps > 2 * usual + _CLEAR
-    latin = said | (clear & (chances > 0.1)) | (gaps > _ALWAYS + usual)
+    latin = said | (clear & (chances > 0.05)) | (gaps > _ALWAYS + usual)
     mixed = said | (gaps > _ALWAYS_IN_CJK)
     cjk = (said & (gaps > 1.5 * usual + _CLEAR_IN_CJK)) | (gaps > _ALWAYS_IN_CJK)
     return np.where(wide[:-1] & wide[1:], cjk, np.where(wide[:-1] | wide[1:], mixed, latin))

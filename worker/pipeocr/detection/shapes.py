@@ -1,0 +1,51 @@
+"""Mends the shapes of short regions, which give the detector too little to go on."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from pipeocr.geometry import Box, parts_of, rectangle
+from pipeocr.region import Region, overlaps
+
+
+def levelled(regions: list[Region]) -> list[Region]:
+    """A lone character has no direction of its own, so give it that of the page's lines."""
+    edges = sorted(
+        (r.corners[1] - r.corners[0] for r in regions if r.width > 3 * r.height), key=lambda e: e[1] / e[0]
+    )
+    x, y = edges[len(edges) // 2] / math.hypot(*edges[len(edges) // 2]) if edges else (1.0, 0.0)
+    axes = np.array([[x, y], [-y, x]])
+
+    def level(region: Region) -> Region:
+        corners = region.corners @ axes.T
+        middles = (corners + corners[[1, 2, 3, 0]]) / 2
+        # Half-way between the box around its corners, which is too large, and that around its sides' middles.
+        low, high = corners.min(axis=0) + middles.min(axis=0), corners.max(axis=0) + middles.max(axis=0)
+        return replace(region, corners=rectangle(*low, *high) / 2 @ axes)
+
+    return [level(region) if region.length < 1.5 * region.thickness else region for region in regions]
+
+
+def sideways_runs(regions: list[Region]) -> list[Region]:
+    """A guess for each column of touching fragments: the model takes a sideways stamp a digit or two at a time."""
+    fragments = sorted((r for r in regions if r.width < 1.7 * r.height), key=lambda r: r.corners[0, 1])
+    below = [
+        replace(r, corners=parts_of(r.corners, np.array([0.4, 1, 0.6, 1 + 0.2 * r.width / r.height])))
+        for r in fragments
+    ]
+    runs = [[fragment] for fragment in fragments]
+    for index, touching in enumerate(overlaps(below, fragments)):
+        for other, area in touching:
+            if other > index and area and 0.6 < fragments[other].width / fragments[index].width < 1.6:
+                runs[other], runs[index] = runs[index] + runs[other], []
+    return [
+        Region(
+            run[0].view,
+            rectangle(*Box.around(np.array([r.corners for r in run]))),
+            max(r.score for r in run),
+            True,
+        )
+        for run in runs
+        if len(run) > 1
+    ]

@@ -50,10 +50,32 @@ def measure(label, pdf, pages, *flags):
     print(f"| {label} | {right} of {pages} | {seconds:.1f} | {pages / seconds:.1f} | {memory} |", flush=True)
 
 
+def per_core(corpus):
+    """The figure from which to size a cluster."""
+    started = time.perf_counter()
+    done = subprocess.run(
+        [PIPEOCR, "read", corpus, "--quiet", "--format", "json"], capture_output=True, check=True
+    )
+    seconds, pages, cores = time.perf_counter() - started, done.stdout.count(b"\n"), usable_cpus()
+    each = seconds * cores / pages
+    print(
+        "| Pages | Cores | Seconds | Core-seconds a page | Core-hours for a million |\n" + "| --- " * 5 + "|"
+    )
+    print(f"| {pages} | {cores} | {seconds:.1f} | {each:.2f} | {each * 1e6 / 3600:.0f} |")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pages", type=int, default=200, help="of the long PDF; the short one has a tenth")
-    pages = parser.parse_args().pages
+    parser.add_argument("corpus", nargs="?", help="instead, time one batch of this folder, for each core")
+    args = parser.parse_args()
+    if args.corpus:
+        per_core(args.corpus)
+    else:
+        scaling(args.pages)
+
+
+def scaling(pages):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         short, long = write_pdf(folder / "short.pdf", pages // 10), write_pdf(folder / "long.pdf", pages)

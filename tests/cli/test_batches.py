@@ -43,7 +43,7 @@ def test_a_pattern_that_the_shell_left_alone():
 
 
 def test_every_format_in_one_pass_into_a_mirror_of_the_tree():
-    write_scan(Path("in/x/a.png"), "Picture")
+    os.utime(write_scan(Path("in/x/a.png"), "Picture"), (4e9, 4e9))  # from a camera with a wrong clock
     write_scan(Path("in/x/a.jpg"), "Photo")
     write_scan(Path("in/y/a.pdf"), *sheets(2))
     Path("in/y/bad.png").write_text("nothing")

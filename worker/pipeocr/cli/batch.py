@@ -1,14 +1,14 @@
 """A batch: keep the crew busy a bounded way ahead, and write what comes back in order."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-import msgspec
+from msgspec.json import encode
 
 from pipeocr.export import FORMATS
 from pipeocr_protocol import OcrError, Result
@@ -44,6 +44,9 @@ class _Job:
     reads: deque[tuple[int, "Future[Result]"]] = field(default_factory=deque)
     unread: deque[int] = field(default_factory=deque)
     failed: bool = False
+
+    def share_of(self, pages: int) -> float:
+        return pages / len(self.pages) if self.pages else 1
 
 
 class _Export(NamedTuple):
@@ -89,32 +92,33 @@ class Batch:
     def _write(self, job: _Job) -> None:
         self._awaited(job.opening)
         self._plan(job)
-        pages = job.pages or ()
+        self._check_range(job)
+        with ExitStack() as files:
+            takers = [files.enter_context(self._output(job, format)) for format in job.formats]
+            for result in self._results(job):
+                self._report.page(job.document.label, result, job.share_of(1))
+                for take in takers:
+                    take(result)
+
+    def _check_range(self, job: _Job) -> None:
         if self._ranges and self._ranges.highest > job.page_count:
             shortfall = f"--pages goes past the last page, which is {job.page_count}"
-            if not pages:
+            if not job.pages:
                 raise OcrError.of("invalid_request", "host", shortfall)
             self._report.note(f"{job.document.label}: {shortfall}")
-        by_worker = [format for format in job.formats if FORMATS[format].needs_source]
-        whole = [format for format in by_worker if not FORMATS[format].single_page]
-        kept = []
-        with ExitStack() as files:
-            writers = [
-                files.enter_context(self._destination.pages(job.document, format))
-                for format in job.formats
-                if format not in by_worker
-            ]
-            for result in self._results(job):
-                self._report.page(job.document.label, result, 1 / len(pages))
-                for write in writers:
-                    write(result)
-                for format in by_worker:
-                    if format not in whole:
-                        number = result.page if job.page_count > 1 else None
-                        self._export(job, format, [msgspec.json.encode(result)], number)
-                if whole:
-                    kept.append(msgspec.json.encode(result))
-        for format in whole:
+
+    @contextmanager
+    def _output(self, job: _Job, format: str) -> Iterator[Callable[[Result], None]]:
+        """Takes a document's results. A format that shows the image is made by a worker."""
+        if not FORMATS[format].needs_source:
+            with self._destination.pages(job.document, format) as take:
+                yield take
+        elif FORMATS[format].single_page:
+            several = job.page_count > 1
+            yield lambda page: self._export(job, format, [encode(page)], page.page if several else None)
+        else:
+            kept: list[bytes] = []
+            yield lambda page: kept.append(encode(page))
             self._export(job, format, kept, None)
 
     def _results(self, job: _Job) -> Iterator[Result]:
@@ -137,9 +141,8 @@ class Batch:
                 self._plan(job)
             while job.unread and len(job.reads) < room:
                 page = job.unread.popleft()
-                job.reads.append(
-                    (page, self._crew.submit(partial(self._reading.read, page=page), job.document))
-                )
+                read = partial(self._reading.read, page=page)
+                job.reads.append((page, self._crew.submit(read, job.document)))
             room -= max(1, len(job.reads))
             if room <= 0:
                 return
@@ -172,9 +175,8 @@ class Batch:
 
     def _export(self, job: _Job, format: str, results: list[bytes], page: int | None) -> None:
         export = partial(self._reading.export, format=format, results=results)
-        self._unsettled.append(
-            _Export(job, format, page, self._crew.submit(export, job.document, urgent=True))
-        )
+        file = self._crew.submit(export, job.document, urgent=True)
+        self._unsettled.append(_Export(job, format, page, file))
 
     def _settle(self, leave: int | None = None) -> None:
         """Write the files that are ready, and wait for others until only so many are left."""
@@ -202,28 +204,28 @@ class Batch:
 
     def _fail(self, job: _Job, error: OcrError | CannotWrite, format: str | None = None) -> None:
         """Report one document and go on, unless every other would fail in the same way."""
-        if error.fatal if isinstance(error, CannotWrite) else _is_fatal(error):
+        if _is_fatal(error):
             raise error
         label = job.document.label
         if format:
             label = f"{label}, as {format}"
-            job.journal = (
-                None  # so it is kept: every page was read, and a second try need not read them again
-            )
+            # Left on disk: the pages were read, and a second try need not read them again.
+            job.journal = None
         else:
             if job.reads and isinstance(error, OcrError):
                 label = place(label, job.reads[0][0], job.page_count)
             for _, read in job.reads:
                 read.cancel()
-            self._report.advance((len(job.reads) + len(job.unread)) / len(job.pages) if job.pages else 1)
+            self._report.advance(job.share_of(len(job.reads) + len(job.unread)))
         if not job.failed:
-            self._report.fail(
-                label, error, Exit.CANNOT_WRITE if isinstance(error, CannotWrite) else exit_for(error.code)
-            )
+            exit = Exit.CANNOT_WRITE if isinstance(error, CannotWrite) else exit_for(error.code)
+            self._report.fail(label, error, exit)
         job.failed = True
 
 
-def _is_fatal(error: OcrError) -> bool:
+def _is_fatal(error: OcrError | CannotWrite) -> bool:
+    if isinstance(error, CannotWrite):
+        return error.fatal
     return error.stage == "load" or error.code in ("worker_start_failed", "unsupported_language")
 
 

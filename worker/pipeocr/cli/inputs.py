@@ -5,6 +5,7 @@ import os
 import re
 import stat
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -123,9 +124,9 @@ class _Search:
 
     def _add_file(self, label: str, status: os.stat_result) -> None:
         if stat.S_ISREG(status.st_mode):
-            self.inputs.documents.append(
-                Document(label, None, identity(status), status.st_size, status.st_mtime_ns)
-            )
+            # A camera's clock can be years ahead, and no output would ever look newer.
+            modified = status.st_mtime_ns if status.st_mtime_ns <= time.time_ns() else status.st_ctime_ns
+            self.inputs.documents.append(Document(label, None, identity(status), status.st_size, modified))
         else:
             self._fail(label, "not a regular file")
 

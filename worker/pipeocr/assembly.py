@@ -14,7 +14,7 @@ from .geometry import Corners, parts_of, to_quads, turned
 from .recognition import Reading, logical_order
 
 DEFAULT_MIN_CONFIDENCE = 0.5
-_PLAUSIBLE = 0.46
+_PLAUSIBLE = 0.5
 # Around a word's ink, in heights of its line.
 _PAD_X, _PAD_Y = 0.06, 0.08
 
@@ -113,7 +113,9 @@ def without_measured_words(block: Block, *, whole_line: bool) -> Block:
 
 def _plausibility(reading: Reading) -> float:
     """A texture or a logo can get past either model alone, but seldom convinces both."""
-    return reading.region.score * max(0.0, 1 - reading.total_risk / reading.count) ** 2
+    both = reading.region.score * (1 - reading.total_risk / reading.count)
+    # A photograph is full of shapes that pass for a letter or two.
+    return both if reading.region.view.is_on_paper else both - 0.15 / reading.count
 
 
 def _is_clear_text(reading: Reading) -> bool:

@@ -17,7 +17,7 @@ class _Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only
 
 class DetectionProfile(_Settings, frozen=True, kw_only=True):
     # `adaptive` follows the size of the text, in tiles where needed. The others are one pass with the
-    # long side capped; `paddlex` adds that toolkit's padding of tiny images and its truncation.
+    # long side capped; `paddlex` adds that toolkit's padding of tiny images.
     scaling: Literal["adaptive", "capped", "paddlex"]
     max_side: Side
     # For each of B, G and R: (value / 255 - mean) / deviation.

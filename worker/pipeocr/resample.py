@@ -53,7 +53,7 @@ def strip(view: View, corners: Corners, width: int, height: int) -> Raster:
     matrix = np.array(
         [[xx, xy, x0 - box.left + (xx + xy - 1) / 2], [yx, yy, y0 - box.top + (yx + yy - 1) / 2]]
     )
-    flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_CUBIC if thickness < height / 1.5 else cv2.INTER_LINEAR)
+    flags = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
     warped = cv2.warpAffine(box.of(view.pixels), matrix, (columns, rows), flags=flags, borderValue=view.paper)
     if across * down > 1:
         warped = cv2.resize(warped, (width, height), interpolation=cv2.INTER_AREA)

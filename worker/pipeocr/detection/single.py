@@ -32,12 +32,11 @@ def detect_once(
 def fit(pixels: Raster, profile: DetectionProfile) -> tuple[Raster, tuple[float, float]]:
     """The image at the detector's size, and by how much its width and its height were scaled."""
     height, width = pixels.shape[:2]
-    paddlex = profile.scaling == "paddlex"
-    if paddlex and height + width < 2 * STRIDE:
+    if profile.scaling == "paddlex" and height + width < 2 * STRIDE:
         missing = [(0, max(0, STRIDE - height)), (0, max(0, STRIDE - width)), (0, 0)]
         pixels = np.pad(pixels, missing[: pixels.ndim])
         height, width = pixels.shape[:2]
     ratio = min(1.0, profile.max_side / max(width, height))
-    sides = [int(side * ratio) if paddlex else side * ratio for side in (width, height)]
+    sides = [int(side * ratio) for side in (width, height)]
     across, down = (max(STRIDE, round(side / STRIDE) * STRIDE) for side in sides)  # ties go to even
     return np.asarray(cv2.resize(pixels, (across, down)), np.uint8), (across / width, down / height)

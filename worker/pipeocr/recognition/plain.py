@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -40,8 +41,9 @@ def read_chunk(regions: Sequence[Region], transcriber: Transcriber) -> list[Read
     # The regions come narrowest first, so those that must be read in pieces are the last.
     transcripts = transcriber.together(short, shared) if short else []
     transcripts += map(transcriber.alone, crops[len(short) :])
+    # A tall region is taken for a column of upright characters, so its quad starts at its own top left.
     return [
-        fitted(region, _as_read(region), transcript, crop, respace=False)
+        replace(fitted(region, _as_read(region), transcript, crop, respace=False), vertical=_is_tall(region))
         for region, transcript, crop in zip(regions, transcripts, crops, strict=True)
     ]
 

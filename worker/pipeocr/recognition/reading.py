@@ -12,7 +12,7 @@ from pipeocr.region import Region
 
 from .ctc import Floats, Transcript
 from .ink import fit, ink_of
-from .script import advance, is_wide
+from .script import advance
 from .spacing import word_breaks
 
 
@@ -73,9 +73,8 @@ def fitted(
         return Reading(
             region, corners, transcript.characters, scores, float(scores.mean()), bounds[nearest], *risks
         )
-    wide = np.array([is_wide(glyph) for glyph in glyphs])
     chances = transcript.space_after[printed[:-1]]
-    breaks = word_breaks(np.diff(printed) > 1, chances, placed.gaps / (height * aspect), wide)
+    breaks = word_breaks(glyphs, printed[1:] - printed[:-1] > 1, chances, placed.gaps / (height * aspect))
     source = np.repeat(np.arange(len(glyphs)), np.append(breaks, False) + 1)
     characters = [glyphs[0]]
     for glyph, parted in zip(glyphs[1:], breaks.tolist(), strict=True):

@@ -69,7 +69,8 @@ internal sealed record Source(string Kind, string Path, PixelShape? Pixels, int 
     {
         "path" => OcrImage.FromFile(Path),
         "bytes" => OcrImage.FromBytes(File.ReadAllBytes(Path)),
-        "pixels" => OcrImage.FromPixels(File.ReadAllBytes(Path), Pixels!.Format, Pixels.Width, Pixels.Height, Pixels.Stride),
+        "pixels" =>
+            OcrImage.FromPixels(File.ReadAllBytes(Path), Pixels!.Format, Pixels.Width, Pixels.Height, Pixels.Stride),
         _ => OcrImage.FromStream(stream!),
     };
 }
@@ -85,12 +86,13 @@ internal sealed class Unseekable(MemoryStream? bytes) : Stream
     public override bool CanSeek => false;
     public override bool CanWrite => false;
     public override long Length => throw new NotSupportedException();
-    public override long Position { get => throw new NotSupportedException(); set => throw new NotSupportedException(); }
+    public override long Position { get => Length; set => throw new NotSupportedException(); }
 
     public override ValueTask<int> ReadAsync(Memory<byte> buffer, CancellationToken cancellationToken = default) =>
         bytes is null ? new(new TaskCompletionSource<int>().Task) : base.ReadAsync(buffer, cancellationToken);
 
-    public override int Read(byte[] buffer, int offset, int count) => bytes!.Read(buffer, offset, Math.Min(count, 65_536));
+    public override int Read(byte[] buffer, int offset, int count) =>
+        bytes!.Read(buffer, offset, Math.Min(count, 65_536));
     public override void Write(byte[] buffer, int offset, int count) => throw new NotSupportedException();
     public override long Seek(long offset, SeekOrigin origin) => throw new NotSupportedException();
     public override void SetLength(long value) => throw new NotSupportedException();

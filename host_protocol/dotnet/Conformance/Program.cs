@@ -36,7 +36,8 @@ async Task AnswerAsync(Command command)
     }
     double ms = Stopwatch.GetElapsedTime(started).TotalMilliseconds;
     calls.TryRemove(command.Id, out _);
-    var answer = new { command.Id, Ok = error is null, Ms = ms, Result = result, Error = error, StreamOpen = stream?.CanRead };
+    var answer =
+        new { command.Id, Ok = error is null, Ms = ms, Result = result, Error = error, StreamOpen = stream?.CanRead };
     byte[] bytes = [.. JsonSerializer.SerializeToUtf8Bytes(answer, json), (byte)'\n'];
     lock (output)
     {
@@ -50,7 +51,8 @@ async Task<object?> PerformAsync(Command command, OcrImage? image, CancellationT
     {
         case "open":
             var idle = command.IdleMs is { } ms ? TimeSpan.FromMilliseconds(ms) : (TimeSpan?)null;
-            pools[command.Pool!] = new OcrPool(command.Config! with { Workers = command.Workers, Queue = command.Queue, IdleTimeout = idle });
+            pools[command.Pool!] = new OcrPool(
+                command.Config! with { Workers = command.Workers, Queue = command.Queue, IdleTimeout = idle });
             return null;
         case "cancel":
             calls.GetValueOrDefault(command.Call)?.Cancel();
@@ -66,7 +68,8 @@ async Task<object?> PerformAsync(Command command, OcrImage? image, CancellationT
     return command.Do switch
     {
         "read" => await host.ReadAsync(image!, command.Options, command.Limits, token),
-        "pages" => await ListAsync(host.ReadPagesAsync(image!, command.Options, null, command.Limits, token), command.Take),
+        "pages" => await ListAsync(
+            host.ReadPagesAsync(image!, command.Options, null, command.Limits, token), command.Take),
         "inspect" => await host.InspectAsync(image!, command.Limits, token),
         "export" => WithData(await host.ExportAsync(command.Format, command.Results!, image, command.Limits, token)),
         _ => await host.GetInfoAsync(command.Limits, token),
@@ -94,7 +97,8 @@ static object Describe(Exception error)
     string code = error switch
     {
         // These have types of their own, so as an OcrException they would be a fault of the host's.
-        OcrException { Code: "deadline_exceeded" } or OcrException { Limit: "max_input_bytes" or "max_intermediate_bytes" } => "unexpected",
+        OcrException { Code: "deadline_exceeded" }
+            or OcrException { Limit: "max_input_bytes" or "max_intermediate_bytes" } => "unexpected",
         OcrException coded => coded.Code,
         TimeoutException => "deadline_exceeded",
         OperationCanceledException => "cancelled",

@@ -30,7 +30,9 @@ public record OcrConfig
     /// <summary>Added to this process's environment.</summary>
     public IReadOnlyDictionary<string, string>? Environment { get; init; }
 
-    /// <summary>A trusted folder in which to make the private one for spooled images; by default the system's.</summary>
+    /// <summary>
+    /// A trusted folder in which to make the private one for spooled images; by default the system's.
+    /// </summary>
     public string? TemporaryParent { get; init; }
 
     /// <summary>The budget for a normaliser's PNG, which is normally larger than the file that it came from.</summary>

@@ -30,7 +30,9 @@ public sealed class OcrException : Exception
     /// <summary>The amount that exceeded it.</summary>
     public long? Actual => Failure.Actual;
 
-    /// <summary>The end of what a failed worker wrote to stderr. It may name paths, so no message includes it.</summary>
+    /// <summary>
+    /// The end of what a failed worker wrote to stderr. It may name paths, so no message includes it.
+    /// </summary>
     public string? StandardError { get; }
 
     internal Failure Failure { get; }

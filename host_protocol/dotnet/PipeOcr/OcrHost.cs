@@ -19,7 +19,10 @@ public abstract class OcrHost
     /// <summary>Reads one image, or one page: a path, bytes, a stream or an <see cref="OcrImage"/>.</summary>
     /// <inheritdoc cref="OcrHost" path="/remarks"/>
     public Task<OcrResult> ReadAsync(
-        OcrImage image, OcrOptions? options = null, OcrLimits? limits = null, CancellationToken cancellationToken = default)
+        OcrImage image,
+        OcrOptions? options = null,
+        OcrLimits? limits = null,
+        CancellationToken cancellationToken = default)
     {
         ArgumentNullException.ThrowIfNull(image);
         return PerformAsync(Operations.Read, new Request { Options = options }, image, limits, cancellationToken);
@@ -95,7 +98,9 @@ public abstract class OcrHost
     public Task<OcrInfo> GetInfoAsync(OcrLimits? limits = null, CancellationToken cancellationToken = default) =>
         PerformAsync(Operations.Info, new Request(), null, limits, cancellationToken);
 
-    /// <summary>Turns results into a file. A PDF and an overlay need the <paramref name="source"/> that was read.</summary>
+    /// <summary>
+    /// Turns results into a file. A PDF and an overlay need the <paramref name="source"/> that was read.
+    /// </summary>
     /// <inheritdoc cref="OcrHost" path="/remarks"/>
     public Task<OcrExported> ExportAsync(
         OcrExportFormat format,
@@ -114,9 +119,9 @@ public abstract class OcrHost
     private protected abstract Task CloseAsync(Call call);
 
     private async Task<T> PerformAsync<T>(
-        Operation<T> operation, Request request, OcrImage? image, OcrLimits? limits, CancellationToken cancellationToken)
+        Operation<T> operation, Request request, OcrImage? image, OcrLimits? limits, CancellationToken token)
     {
-        var call = Open(limits, cancellationToken);
+        var call = Open(limits, token);
         Exception? failure = null;
         try
         {

@@ -55,7 +55,9 @@ public sealed record OcrImage
     public static OcrImage FromStream(Stream stream) =>
         new() { Stream = stream ?? throw new ArgumentNullException(nameof(stream)) };
 
-    /// <summary>Decoded pixels, top row first. <paramref name="stride"/> is the bytes from one row to the next.</summary>
+    /// <summary>
+    /// Decoded pixels, top row first. <paramref name="stride"/> is the bytes from one row to the next.
+    /// </summary>
     public static OcrImage FromPixels(
         ReadOnlyMemory<byte> pixels, OcrPixelFormat format, int width, int height, int? stride = null) =>
         new() { Bytes = pixels, Pixels = new Pixels(format, width, height, stride) };

@@ -49,7 +49,10 @@ async function perform(command, source, signal) {
   const { config, workers, queue, options, limits } = command;
   if (command.do === "cancel") return controllers.get(command.call)?.abort();
   if (command.do === "open") {
-    return void pools.set(command.pool, new Pool({ ...configOf(config), workers, queue, idleTimeoutMs: command.idle_ms }));
+    return void pools.set(
+      command.pool,
+      new Pool({ ...configOf(config), workers, queue, idleTimeoutMs: command.idle_ms }),
+    );
   }
   const host = config ? new Processor(configOf(config)) : pools.get(command.pool);
   const image = { ...command.image, pixels: command.source?.pixels };

@@ -70,8 +70,14 @@ export function settle({
  */
 export function checkedLimits(limits) {
   const { formats, ...counts } = limits;
-  refuse(Object.keys(counts).filter((name) => !(name in DEFAULT_LIMITS)), "limit");
-  refuse([...(formats ?? [])].filter((format) => !DEFAULT_LIMITS.formats.includes(format)), "format");
+  refuse(
+    Object.keys(counts).filter((name) => !(name in DEFAULT_LIMITS)),
+    "limit",
+  );
+  refuse(
+    [...(formats ?? [])].filter((format) => !DEFAULT_LIMITS.formats.includes(format)),
+    "format",
+  );
   checkCounts(counts, 1);
   return Object.fromEntries(Object.entries(limits).filter(([, value]) => value !== undefined));
 }

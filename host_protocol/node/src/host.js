@@ -93,7 +93,9 @@ export class Host {
     try {
       const deadline = call.deadline();
       const { byPath } = this.#supply;
-      const prepared = sources.length ? await call.prepare(sources[0], { image, normaliser }, byPath, deadline) : NO_IMAGE;
+      const prepared = sources.length
+        ? await call.prepare(sources[0], { image, normaliser }, byPath, deadline)
+        : NO_IMAGE;
       return await call.send(request, prepared, deadline);
     } catch (error) {
       failures.push(error);

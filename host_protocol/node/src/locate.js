@@ -7,7 +7,8 @@ import { hostError } from "./errors.js";
 
 const SCRIPT = "ocr_worker.py";
 const EXE = process.platform === "win32" ? ".exe" : "";
-const PRINT_SCRIPT = `import importlib.metadata as m; print(*(f.locate() for f in m.files("pipeocr") if f.name == "${SCRIPT}"))`;
+const PRINT_SCRIPT = `import importlib.metadata as m
+print(*(f.locate() for f in m.files("pipeocr") if f.name == "${SCRIPT}"))`;
 const ASK_MS = 30_000;
 
 /**

@@ -12,7 +12,10 @@ const text = (value) => typeof value === "string";
 /** @type {Check} */
 const flag = (value) => typeof value === "boolean";
 /** @type {(least: number, most?: number) => Check} */
-const whole = (least, most = Infinity) => (value) => Number.isInteger(value) && value >= least && value <= most;
+const whole =
+  (least, most = Infinity) =>
+  (value) =>
+    Number.isInteger(value) && value >= least && value <= most;
 /** @type {Check} */
 const confidence = (value) => typeof value === "number" && value >= 0 && value <= 1;
 /** @type {(check: Check) => Check} */
@@ -37,7 +40,14 @@ function record(checks) {
 
 const number = Number.isFinite;
 const count = optional(whole(0));
-const failure = record({ code: text, stage: text, message: text, limit: optional(text), allowed: count, actual: count });
+const failure = record({
+  code: text,
+  stage: text,
+  message: text,
+  limit: optional(text),
+  allowed: count,
+  actual: count,
+});
 const model = record({ sha256: text, precision: text, requested_provider: text, provider: text });
 
 /** @type {Record<string, (value: any, request: Request, limits: Required<Limits>) => unknown>} */

@@ -123,7 +123,10 @@ export class Roster {
    * @param {Worker} worker
    */
   #retire(worker) {
-    worker.stop().then(() => this.#workers.delete(worker), () => {});
+    worker.stop().then(
+      () => this.#workers.delete(worker),
+      () => {},
+    );
   }
 
   /**

@@ -35,10 +35,10 @@ export function absolute(path) {
  */
 export async function gather(source, budget, deadline) {
   if (isPath(source)) {
-    const file = await deadline.race(stat(source).catch(() => undefined));
-    if (!file?.isFile()) throw hostError("input_not_found", "the path is not that of a regular file");
+    const file = await deadline.race(stat(source).catch(unreadable));
+    if (!file.isFile()) unreadable();
     checkBudget("the image", file.size, budget);
-    return deadline.race(readFile(source));
+    return deadline.race(readFile(source).catch(unreadable));
   }
   const all = [];
   for await (const chunk of chunks(source, budget, deadline)) all.push(chunk);
@@ -53,7 +53,7 @@ export async function gather(source, budget, deadline) {
 export async function* chunks(bytes, budget, deadline) {
   const { iterator, release } = iterate(bytes);
   try {
-    for (let total = 0; ; ) {
+    for (let total = 0; ;) {
       deadline.check();
       const { done, value } = await deadline.race(iterator.next());
       if (done) return;
@@ -73,13 +73,19 @@ export async function* chunks(bytes, budget, deadline) {
  * @returns {{iterator: AsyncIterator<unknown>, release?: boolean}}
  */
 function iterate(bytes) {
-  if (ArrayBuffer.isView(bytes)) return { iterator: only(new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength)) };
+  if (ArrayBuffer.isView(bytes))
+    return { iterator: only(new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength)) };
   if (bytes instanceof ArrayBuffer) return { iterator: only(new Uint8Array(bytes)) };
   if (bytes instanceof Blob) return { iterator: bytes.stream().values(), release: true };
   if (bytes instanceof Readable) return { iterator: bytes.iterator({ destroyOnReturn: false }), release: true };
   if (bytes instanceof ReadableStream) return { iterator: bytes.values({ preventCancel: true }), release: true };
   if (bytes?.[Symbol.asyncIterator]) return { iterator: bytes[Symbol.asyncIterator]() };
   throw new TypeError("an image must be a path, a file URL, bytes or a stream of bytes");
+}
+
+/** @returns {never} */
+function unreadable() {
+  throw hostError("input_not_found", "the image's path does not name a readable file");
 }
 
 /** @param {Uint8Array} chunk */

@@ -54,8 +54,9 @@ export class Worker {
     try {
       const child = spawn(setup.python, [...setup.args, "--host-folder", folder], {
         env: { ...process.env, ...setup.environment },
-        // On Windows, staying attached puts it in Node's own kill-on-close job. Elsewhere it leads a group.
-        detached: !WINDOWS,
+        // It leads a process group. On Windows it stays out of Node's own job, which would kill it with Node,
+        // before it had removed the spooled image.
+        detached: true,
         windowsHide: true,
       });
       await new Promise((resolve, reject) => child.once("spawn", resolve).on("error", reject));
@@ -98,7 +99,10 @@ export class Worker {
   async exchange(request, payload, limits, deadline) {
     const sent = { id: ++this.#lastId, ...request, limits: { ...request.limits, timeout_ms: deadline.check() } };
     const json = Buffer.from(JSON.stringify(sent));
-    checkBudget("the request", json.length, { limit: "max_request_bytes", allowed: Math.min(limits.max_request_bytes, LONGEST_PART) });
+    checkBudget("the request", json.length, {
+      limit: "max_request_bytes",
+      allowed: Math.min(limits.max_request_bytes, LONGEST_PART),
+    });
     const caps = {
       json: Math.max(limits.max_output_bytes, ERROR_BYTES),
       payload: request.op === "export" ? limits.max_export_bytes : 0,
@@ -109,7 +113,10 @@ export class Worker {
       if (frame === undefined) throw await this.#explainEnd();
       reply = parseReply(frame.json, sent, limits);
     } catch (error) {
-      const failure = error instanceof Violation ? this.#error("protocol_violation", `the worker's reply is invalid: ${error.message}`) : error;
+      const failure =
+        error instanceof Violation
+          ? this.#error("protocol_violation", `the worker's reply is invalid: ${error.message}`)
+          : error;
       await finish([failure], () => this.kill());
       throw failure;
     }
@@ -163,7 +170,9 @@ export class Worker {
   async #killWindowsTree() {
     const taskkill = join(process.env.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
     const settings = { windowsHide: true, timeout: KILL_WAIT_MS };
-    await new Promise((resolve) => execFile(taskkill, ["/F", "/T", "/PID", String(this.#child.pid)], settings, resolve));
+    await new Promise((resolve) =>
+      execFile(taskkill, ["/F", "/T", "/PID", String(this.#child.pid)], settings, resolve),
+    );
     this.#child.kill("SIGKILL");
   }
 

@@ -38,11 +38,14 @@ internal sealed class Call
         });
 
     /// <summary>The pages in order, with as many in work as there are workers.</summary>
-    public async IAsyncEnumerable<OcrResult> ReadPagesAsync(OcrImage image, OcrOptions? options, IEnumerable<int>? pages)
+    public async IAsyncEnumerable<OcrResult> ReadPagesAsync(
+        OcrImage image, OcrOptions? options, IEnumerable<int>? pages)
     {
         var copy = await WithinDeadlineAsync(
             deadline => _preparer.AttachAsync(new Request(), image, byPath: true, deadline.Due)).ConfigureAwait(false);
-        int count = image.Pixels is null ? (await PerformAsync(Operations.Inspect, copy, null).ConfigureAwait(false)).PageCount : 1;
+        int count = image.Pixels is null
+            ? (await PerformAsync(Operations.Inspect, copy, null).ConfigureAwait(false)).PageCount
+            : 1;
         foreach (int page in pages ?? Enumerable.Range(0, count))
         {
             var request = copy with { Image = copy.Image! with { Page = page }, Options = options };
@@ -58,7 +61,9 @@ internal sealed class Call
         }
     }
 
-    /// <summary>Stops the pages that nobody will ask for, and waits until their workers have let go of the file.</summary>
+    /// <summary>
+    /// Stops the pages that nobody will ask for, and waits until their workers have let go of the file.
+    /// </summary>
     public async Task StopAsync()
     {
         _stop.Cancel();
@@ -66,7 +71,8 @@ internal sealed class Call
         _stop.Dispose();
     }
 
-    public Task DiscardFileAsync() => _preparer.File is { } file ? Roster.Folder.DiscardAsync(file) : Task.CompletedTask;
+    public Task DiscardFileAsync() =>
+        _preparer.File is { } file ? Roster.Folder.DiscardAsync(file) : Task.CompletedTask;
 
     /// <summary>Runs one step under a new deadline, and gives each failure the type that .NET callers expect.</summary>
     private async Task<T> WithinDeadlineAsync<T>(Func<Deadline, Task<T>> step)
@@ -77,7 +83,7 @@ internal sealed class Call
             deadline.Check();
             return await step(deadline).ConfigureAwait(false);
         }
-        catch (OperationCanceledException) when (deadline.Due.IsCancellationRequested || deadline.Overdue.IsCancellationRequested)
+        catch (OperationCanceledException) when (deadline.IsOver)
         {
             _cancellation.ThrowIfCancellationRequested();
             if (Roster.Closed.IsCancellationRequested)

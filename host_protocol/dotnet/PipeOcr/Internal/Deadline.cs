@@ -27,6 +27,8 @@ internal sealed class Deadline : IDisposable
     /// <summary>Cancelled when it is time to kill the worker.</summary>
     public CancellationToken Overdue { get; }
 
+    public bool IsOver => Due.IsCancellationRequested || Overdue.IsCancellationRequested;
+
     /// <summary>A timer takes no more than about 49 days.</summary>
     public static TimeSpan ForTimer(TimeSpan time) => time.TotalDays < 45 ? time : TimeSpan.FromDays(45);
 

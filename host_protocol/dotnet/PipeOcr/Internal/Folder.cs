@@ -7,7 +7,9 @@ internal sealed class Folder(string parent)
 {
     private const UnixFileMode OwnerOnly = UnixFileMode.UserRead | UnixFileMode.UserWrite;
 
-    /// <summary>On Windows a virus scanner, or a worker that has just been killed, can hold a file for a moment.</summary>
+    /// <summary>
+    /// On Windows a virus scanner, or a worker that has just been killed, can hold a file for a moment.
+    /// </summary>
     private static readonly int[] PausesMs = OperatingSystem.IsWindows() ? [10, 20, 50, 100, 200, 400, 800] : [];
 
     private readonly HashSet<string> _files = [];
@@ -18,7 +20,9 @@ internal sealed class Folder(string parent)
     public static OcrException Unwritable(Exception cause) =>
         OcrException.Host("unavailable", "the temporary folder cannot be written to", cause: cause);
 
-    /// <summary>A new file. Once <paramref name="reserved"/> has been told its path, the caller must discard it.</summary>
+    /// <summary>
+    /// A new file. Once <paramref name="reserved"/> has been told its path, the caller must discard it.
+    /// </summary>
     public FileStream Create(Action<string> reserved)
     {
         var settings = new FileStreamOptions { Mode = FileMode.CreateNew, Access = FileAccess.Write, BufferSize = 0 };

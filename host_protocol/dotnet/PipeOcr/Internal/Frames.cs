@@ -34,19 +34,22 @@ internal sealed class Frames
     {
         for (int have = 0; have < _header.Length;)
         {
-            int read = await (have == 0 ? _nextBytes : _pipe.ReadAsync(_header.AsMemory(have), least: 1)).ConfigureAwait(false);
+            var reading = have == 0 ? _nextBytes : _pipe.ReadAsync(_header.AsMemory(have), least: 1);
+            int read = await reading.ConfigureAwait(false);
             if (read == 0)
             {
                 return null;
             }
             for (int end = have + read; have < end; have++)
             {
-                bool fits = Pattern[have] == '0' ? char.IsAsciiDigit((char)_header[have]) : _header[have] == Pattern[have];
+                var (got, expected) = ((char)_header[have], Pattern[have]);
+                bool fits = expected == '0' ? char.IsAsciiDigit(got) : got == expected;
                 ViolationException.Unless(fits, "it does not start with a frame header");
             }
         }
         var (jsonBytes, payloadBytes) = (int.Parse(_header.AsSpan(5, 9)), int.Parse(_header.AsSpan(15, 9)));
-        ViolationException.Unless(jsonBytes <= maxJsonBytes && payloadBytes <= maxPayloadBytes, "it is longer than allowed");
+        ViolationException.Unless(
+            jsonBytes <= maxJsonBytes && payloadBytes <= maxPayloadBytes, "it is longer than allowed");
         if (await ReadPartAsync(jsonBytes).ConfigureAwait(false) is not { } json
             || await ReadPartAsync(payloadBytes).ConfigureAwait(false) is not { } payload)
         {

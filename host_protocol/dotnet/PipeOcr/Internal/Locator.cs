@@ -35,23 +35,26 @@ internal static partial class Locator
         string? folder = Path.GetDirectoryName(command);
         // pipx and uv put the command outside its environment. Its #! line, which an .exe embeds too, says where.
         string named = File.Exists(command) ? Shebang().Match(File.ReadAllText(command)).Groups[1].Value : "";
-        return FirstFile(
-            named, Path.Join(folder, $"python{Exe}"), Path.Join(folder, $"python3{Exe}"), Path.Join(folder, "..", $"python{Exe}"));
+        string[] beside = ["python", "python3", Path.Join("..", "python")];
+        return FirstFile([named, .. beside.Select(name => Path.Join(folder, name + Exe))]);
     }
 
     private static string? ScriptOf(string python)
     {
         string? folder = Path.GetDirectoryName(python);
         // What pyenv and asdf keep in `shims` under the script's name is a shell script.
-        string[] beside = Path.GetFileName(folder) == "shims" ? [] : [Path.Join(folder, Script), Path.Join(folder, "Scripts", Script)];
-        return FirstFile(beside) ?? AskForScript(python);
+        string? beside = Path.GetFileName(folder) == "shims"
+            ? null
+            : FirstFile(Path.Join(folder, Script), Path.Join(folder, "Scripts", Script));
+        return beside ?? AskForScript(python);
     }
 
     private static string? AskForScript(string python)
     {
         try
         {
-            using var process = Process.Start(new ProcessStartInfo(python, ["-B", "-P", "-X", "utf8", "-c", PrintScript])
+            string[] arguments = ["-B", "-P", "-X", "utf8", "-c", PrintScript];
+            using var process = Process.Start(new ProcessStartInfo(python, arguments)
             {
                 CreateNoWindow = true,
                 RedirectStandardOutput = true,
@@ -72,13 +75,14 @@ internal static partial class Locator
     /// <summary>A path, or a name on the path. Links stay as they are: a virtual environment's Python is one.</summary>
     private static string? Program(string name)
     {
-        string[] folders = Path.GetFileName(name) != name
-            ? [""]
-            : (Environment.GetEnvironmentVariable("PATH") ?? "").Split(Path.PathSeparator, StringSplitOptions.RemoveEmptyEntries);
-        return FirstFile([.. folders.Select(folder => Path.Join(folder.Trim('"'), name)).SelectMany(path => new[] { path + Exe, path })]);
+        string[] folders = (Environment.GetEnvironmentVariable("PATH") ?? "")
+            .Split(Path.PathSeparator, StringSplitOptions.RemoveEmptyEntries);
+        var paths = Path.GetFileName(name) == name ? folders.Select(f => Path.Join(f.Trim('"'), name)) : [name];
+        return FirstFile([.. paths.SelectMany(path => new[] { path + Exe, path })]);
     }
 
-    private static string? FirstFile(params string[] paths) => paths.Where(File.Exists).Select(Path.GetFullPath).FirstOrDefault();
+    private static string? FirstFile(params string[] paths) =>
+        paths.Where(File.Exists).Select(Path.GetFullPath).FirstOrDefault();
 
     private static OcrException NotFound(string message) => OcrException.Host("worker_start_failed", message);
 

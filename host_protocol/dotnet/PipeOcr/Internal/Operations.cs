@@ -38,7 +38,8 @@ internal sealed record Operation<T>(
                 or { Ok: false, Result: null, Error: { Code: not null, Stage: not null, Message: not null } },
             "it is not a result or an error in JSON");
         // A worker that could not parse the request cannot echo its id.
-        ViolationException.Unless(reply!.Id == request.Id || reply is { Ok: false, Id: null }, "it answers another request");
+        ViolationException.Unless(
+            reply!.Id == request.Id || reply is { Ok: false, Id: null }, "it answers another request");
         if (!reply.Ok)
         {
             return reply;
@@ -52,15 +53,20 @@ internal sealed record Operation<T>(
 internal static class Operations
 {
     public static readonly Operation<OcrResult> Read = new(
-        "read", () => Wire.Default.ReplyOcrResult, (page, _, request, bounds) => PageCheck.Accept(page, request, bounds));
+        "read",
+        () => Wire.Default.ReplyOcrResult,
+        (page, _, request, bounds) => PageCheck.Accept(page, request, bounds));
 
     public static readonly Operation<OcrInspection> Inspect = new(
-        "inspect", () => Wire.Default.ReplyOcrInspection, (file, _, _, _) => Whole(file, file is { Format: not null, PageCount: > 0 }));
+        "inspect",
+        () => Wire.Default.ReplyOcrInspection,
+        (file, _, _, _) => Whole(file, file is { Format: not null, PageCount: > 0 }));
 
     public static readonly Operation<OcrExported> Export = new(
         "export",
         () => Wire.Default.ReplyOcrExported,
-        (file, frame, _, _) => Whole(file with { Data = frame.Payload }, file is { Format: not null, MediaType: not null }));
+        (file, frame, _, _) =>
+            Whole(file with { Data = frame.Payload }, file is { Format: not null, MediaType: not null }));
 
     public static readonly Operation<OcrInfo> Info = new(
         "info", () => Wire.Default.ReplyOcrInfo, (info, _, _, _) => Whole(info, IsWhole(info)));

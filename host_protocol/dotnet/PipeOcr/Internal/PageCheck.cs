@@ -8,11 +8,14 @@ internal sealed class PageCheck(int width, int height)
         var (width, height) = (page.Width, page.Height);
         ViolationException.Unless(
             width > 0 && height > 0
-            && Math.Max(width, height) <= bounds.Of(l => l.MaxSide) && (long)width * height <= bounds.Of(l => l.MaxPixels)
+            && Math.Max(width, height) <= bounds.Of(l => l.MaxSide)
+            && (long)width * height <= bounds.Of(l => l.MaxPixels)
             && (request.Image?.Pixels is not { } pixels || (pixels.Width, pixels.Height) == (width, height)),
             "the image cannot be of that size");
-        ViolationException.Unless(page.Page == (request.Image?.Page ?? 0) && page.Page < page.PageCount, "it is of another page");
-        ViolationException.Unless(new PageCheck(width, height).IsSound(page), "a corner, a confidence or a field is out of range");
+        ViolationException.Unless(
+            page.Page == (request.Image?.Page ?? 0) && page.Page < page.PageCount, "it is of another page");
+        ViolationException.Unless(
+            new PageCheck(width, height).IsSound(page), "a corner, a confidence or a field is out of range");
         ViolationException.Unless(page.Lines.Count() <= bounds.Of(l => l.MaxRegions), "it is past max_regions");
         long units = Math.Max(page.Text.Length, page.Lines.Sum(line => (long)line.Text.Length));
         ViolationException.Unless(units <= bounds.Of(l => l.MaxTextUnits), "it is past max_text_units");
@@ -39,7 +42,8 @@ internal sealed class PageCheck(int width, int height)
         && diagnostics.Rejected.All(IsSound)
         && diagnostics.Tiles.All(tile => tile is not null && double.IsFinite(tile.Scale) && IsInside(tile.Quad));
 
-    private bool IsSoundSpan(OcrSpan span) => span is { Text: not null, Confidence: >= 0 and <= 1 } && IsInside(span.Quad);
+    private bool IsSoundSpan(OcrSpan span) =>
+        span is { Text: not null, Confidence: >= 0 and <= 1 } && IsInside(span.Quad);
 
     private bool IsInside(OcrQuad quad) =>
         quad.Bounds is { Left: >= 0, Top: >= 0 } box && box.Right <= width && box.Bottom <= height;

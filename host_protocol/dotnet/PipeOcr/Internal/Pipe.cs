@@ -3,6 +3,9 @@ namespace PipeOcr.Internal;
 /// <summary>One of a worker's pipes. It never throws: a pipe that is broken, or hung up on, has simply ended.</summary>
 internal sealed class Pipe(Stream stream, CancellationToken hangUp)
 {
+    private const TaskCreationOptions OwnThread =
+        TaskCreationOptions.LongRunning | TaskCreationOptions.RunContinuationsAsynchronously;
+
     /// <summary>Reads at least <paramref name="least"/> bytes, or fewer if the pipe ends.</summary>
     public Task<int> ReadAsync(Memory<byte> buffer, int least) => least == 0 ? Task.FromResult(0) : RunAsync(
         () => stream.ReadAtLeast(buffer.Span, least, throwOnEndOfStream: false),
@@ -35,14 +38,16 @@ internal sealed class Pipe(Stream stream, CancellationToken hangUp)
         }
     }
 
-    /// <summary>Windows' anonymous pipes only block. On threads of their own they cannot starve the thread pool.</summary>
+    /// <summary>
+    /// Windows' anonymous pipes only block. On threads of their own they cannot starve the thread pool.
+    /// </summary>
     private async Task<int> RunAsync(Func<int> blocking, Func<ValueTask<int>> asynchronous)
     {
         try
         {
-            const TaskCreationOptions OwnThread = TaskCreationOptions.LongRunning | TaskCreationOptions.RunContinuationsAsynchronously;
             return OperatingSystem.IsWindows()
-                ? await Task.Factory.StartNew(blocking, hangUp, OwnThread, TaskScheduler.Default).WaitAsync(hangUp).ConfigureAwait(false)
+                ? await Task.Factory.StartNew(blocking, hangUp, OwnThread, TaskScheduler.Default)
+                    .WaitAsync(hangUp).ConfigureAwait(false)
                 : await asynchronous().ConfigureAwait(false);
         }
         catch (Exception error) when (error is IOException or OperationCanceledException or ObjectDisposedException)

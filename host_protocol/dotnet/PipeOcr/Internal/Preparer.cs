@@ -11,11 +11,14 @@ internal sealed class Preparer(Folder folder, Budget input, long maxIntermediate
     public async Task<Request> AttachAsync(Request request, OcrImage source, bool byPath, CancellationToken token)
     {
         var image = new Image(
-            source.Path, source.Pixels, source.Page, source.Dpi, source.ApplyExif ? null : false, source.Format, source.Width, source.Height);
+            source.Path, source.Pixels, source.Page, source.Dpi, source.ApplyExif ? null : false,
+            source.Format, source.Width, source.Height);
         ReadOnlyMemory<byte> payload = default;
         if (source.Pixels is not null)
         {
-            payload = source.Normaliser is null ? source.Bytes : throw new ArgumentException("Raw pixels need no normaliser.");
+            payload = source.Normaliser is null
+                ? source.Bytes
+                : throw new ArgumentException("Raw pixels need no normaliser.");
             Budget.Frame.Check("the image", payload.Length);
         }
         else if (source.Normaliser is { } normaliser)
@@ -54,7 +57,8 @@ internal sealed class Preparer(Folder folder, Budget input, long maxIntermediate
             return source.Bytes;
         }
         var memory = new MemoryStream();
-        await BudgetStream.FillAsync(memory, sink => CopyAsync(source, sink, token), input.WithinAFrame, token).ConfigureAwait(false);
+        await BudgetStream.FillAsync(memory, sink => CopyAsync(source, sink, token), input.WithinAFrame, token)
+            .ConfigureAwait(false);
         return memory.GetBuffer().AsMemory(0, (int)memory.Length);
     }
 

@@ -9,8 +9,11 @@ internal sealed class ProcessTree : IDisposable
 {
     private const int SigKill = 9;
 
-    /// <summary>.NET cannot start a child in a process group of its own. This program does, and then becomes it.</summary>
-    private static readonly string? Setsid = OperatingSystem.IsLinux() ? Array.Find(["/usr/bin/setsid", "/bin/setsid"], File.Exists) : null;
+    /// <summary>
+    /// .NET cannot start a child in a process group of its own. This program does, and then becomes it.
+    /// </summary>
+    private static readonly string? Setsid =
+        OperatingSystem.IsLinux() ? Array.Find(["/usr/bin/setsid", "/bin/setsid"], File.Exists) : null;
 
     private readonly WindowsJob? _job;
     private readonly object _gate = new();
@@ -39,7 +42,9 @@ internal sealed class ProcessTree : IDisposable
     /// <summary>Whether an exit code is setsid's way of saying that it could not run the program.</summary>
     public static bool NeverRan(int exitCode) => Setsid is not null && exitCode is 126 or 127;
 
-    /// <summary>Lets the worker see its host die, so that it can remove the host's folder. Off Windows it always can.</summary>
+    /// <summary>
+    /// Lets the worker see its host die, so that it can remove the host's folder. Off Windows it always can.
+    /// </summary>
     public void OutliveHost()
     {
         lock (_gate)

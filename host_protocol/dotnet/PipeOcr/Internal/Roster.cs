@@ -5,7 +5,9 @@ namespace PipeOcr.Internal;
 /// <summary>Up to <paramref name="size"/> workers, lent to requests in turn, and the folder that they share.</summary>
 internal sealed class Roster(Setup setup, int size, TimeSpan? idleTimeout)
 {
-    /// <summary>After a failed start, the wait before the next one doubles from the first of these to the second.</summary>
+    /// <summary>
+    /// After a failed start, the wait before the next one doubles from the first of these to the second.
+    /// </summary>
     private const int FirstBackOffMs = 100, LongestBackOffMs = 5000;
 
     private readonly SemaphoreSlim _turns = new(size);
@@ -14,7 +16,9 @@ internal sealed class Roster(Setup setup, int size, TimeSpan? idleTimeout)
     private readonly List<Idle> _idle = [];
     private volatile FailedStart? _failedStart;
 
-    /// <summary>A new worker did not prove itself. The next must show whether the image or the start is at fault.</summary>
+    /// <summary>
+    /// A new worker did not prove itself. The next must show whether the image or the start is at fault.
+    /// </summary>
     private volatile bool _inDoubt;
 
     public Setup Setup => setup;
@@ -39,7 +43,8 @@ internal sealed class Roster(Setup setup, int size, TimeSpan? idleTimeout)
             greeting = fresh && _inDoubt;
             if (greeting)
             {
-                await worker.ExchangeAsync(Operations.Info, new Request(), bounds with { Given = new() }, deadline).ConfigureAwait(false);
+                var configured = bounds with { Given = new OcrLimits() };
+                await worker.ExchangeAsync(Operations.Info, new Request(), configured, deadline).ConfigureAwait(false);
             }
             return await worker.ExchangeAsync(operation, request, bounds, deadline).ConfigureAwait(false);
         }
@@ -112,7 +117,8 @@ internal sealed class Roster(Setup setup, int size, TimeSpan? idleTimeout)
                 _idle.Add(idle);
                 if (idleTimeout is { } timeout)
                 {
-                    idle.Timer = new Timer(_ => Release(idle), null, Deadline.ForTimer(timeout), Timeout.InfiniteTimeSpan);
+                    idle.Timer = new Timer(
+                        _ => Release(idle), null, Deadline.ForTimer(timeout), Timeout.InfiniteTimeSpan);
                 }
             }
         }

@@ -19,7 +19,8 @@ internal sealed class WindowsJob() : SafeHandleZeroOrMinusOneIsInvalid(ownsHandl
     {
         var job = CreateJobObjectW(0, 0);
         var limits = new ExtendedLimits { Basic = { LimitFlags = KillOnJobClose } };
-        return !job.IsInvalid && SetInformationJobObject(job, ExtendedLimitInformation, limits, Marshal.SizeOf<ExtendedLimits>())
+        int size = Marshal.SizeOf<ExtendedLimits>();
+        return !job.IsInvalid && SetInformationJobObject(job, ExtendedLimitInformation, limits, size)
             ? job
             : throw new Win32Exception();
     }
@@ -27,9 +28,11 @@ internal sealed class WindowsJob() : SafeHandleZeroOrMinusOneIsInvalid(ownsHandl
     /// <summary>This fails for a process that has exited already, which then needs no job.</summary>
     public void Add(Process process) => AssignProcessToJobObject(this, process.SafeHandle);
 
-    /// <summary>Gives the process a handle too. If the host dies, the job then lasts until that process exits.</summary>
-    public void ShareWith(Process process) =>
-        _shared = _shared || DuplicateHandle(ThisProcess, this, process.SafeHandle, out _, 0, false, DuplicateSameAccess);
+    /// <summary>
+    /// Gives the process a handle too. If the host dies, the job then lasts until that process exits.
+    /// </summary>
+    public void ShareWith(Process process) => _shared = _shared
+        || DuplicateHandle(ThisProcess, this, process.SafeHandle, out _, 0, false, DuplicateSameAccess);
 
     public void Terminate() => TerminateJobObject(this, 1);
 

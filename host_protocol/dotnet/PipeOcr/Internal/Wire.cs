@@ -42,7 +42,9 @@ internal sealed record Failure
     [JsonIgnore]
     public bool FailedToLoad => Stage == "load" && Code is not ("deadline_exceeded" or "cancelled");
 
-    /// <summary>A worker exits after it fails to load, and after refusing a frame whose bytes it has not read.</summary>
+    /// <summary>
+    /// A worker exits after it fails to load, and after refusing a frame whose bytes it has not read.
+    /// </summary>
     [JsonIgnore]
     public bool IsLastReply => FailedToLoad || (Stage, Code) is ("request", "resource_limit_exceeded");
 }

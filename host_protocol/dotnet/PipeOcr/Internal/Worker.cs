@@ -26,6 +26,7 @@ internal sealed class Worker
     private readonly Frames _frames;
     private readonly StringBuilder _stderrTail = new();
     private readonly Task _ended;
+    private readonly TaskCompletionSource _askedOrKilled = new(TaskCreationOptions.RunContinuationsAsynchronously);
     private Task _transfer = Task.CompletedTask;
     private volatile bool _retired;
     private long _lastId;
@@ -38,7 +39,8 @@ internal sealed class Worker
         }
         catch (Win32Exception error)
         {
-            throw OcrException.Host("worker_start_failed", $"Python could not be started (error {error.NativeErrorCode})");
+            throw OcrException.Host(
+                "worker_start_failed", $"Python could not be started (error {error.NativeErrorCode})");
         }
         _folder = folder;
         _stdin = new Pipe(_tree.Root.StandardInput.BaseStream, _hangUp.Token);
@@ -59,9 +61,11 @@ internal sealed class Worker
     /// <summary>Sends a request and checks its reply. Any failure but the worker's own error reply kills it.</summary>
     public async Task<T> ExchangeAsync<T>(Operation<T> operation, Request request, Bounds bounds, Deadline deadline)
     {
-        request = request with { Id = ++_lastId, Op = operation.Name, Limits = bounds.Given with { Timeout = deadline.Check() } };
+        var limits = bounds.Given with { Timeout = deadline.Check() };
+        request = request with { Id = ++_lastId, Op = operation.Name, Limits = limits };
         byte[] json = JsonSerializer.SerializeToUtf8Bytes(request, Wire.Default.Request);
-        new Budget("max_request_bytes", bounds.Of(l => l.MaxRequestBytes)).WithinAFrame.Check("the request", json.Length);
+        new Budget("max_request_bytes", bounds.Of(l => l.MaxRequestBytes)).WithinAFrame
+            .Check("the request", json.Length);
         if (request.Image?.Path?.StartsWith(_folder, StringComparison.Ordinal) == true)
         {
             _tree.OutliveHost();
@@ -93,6 +97,7 @@ internal sealed class Worker
     private async Task KillAsync()
     {
         _retired = true;
+        _askedOrKilled.TrySetResult();
         _tree.Kill();
         await _ended.SettleAsync(KillWait).ConfigureAwait(false);
         if (!_tree.Exited.IsCompleted)
@@ -101,17 +106,20 @@ internal sealed class Worker
         }
     }
 
-    private async Task<Reply<T>> TransferAsync<T>(Operation<T> operation, Request request, byte[] json, Bounds bounds, Deadline deadline)
+    private async Task<Reply<T>> TransferAsync<T>(
+        Operation<T> operation, Request request, byte[] json, Bounds bounds, Deadline deadline)
     {
         long maxPayloadBytes = request.Op == Operations.Export.Name ? bounds.Of(l => l.MaxExportBytes) : 0;
         // A failed write is not the news: the reply, or the lack of one, is.
         var writing = _stdin.WriteAsync(Frames.Start(json, request.Payload.Length), request.Payload);
         var reading = _frames.ReadAsync(Math.Max(bounds.Of(l => l.MaxOutputBytes), ErrorBytes), maxPayloadBytes);
         _transfer = Task.WhenAll(writing, reading);
-        operation.Shape();
+        _askedOrKilled.TrySetResult();
+        operation.Shape(); // The first time this is slow, and the worker is still starting.
         try
         {
-            var frame = await reading.WaitAsync(deadline.Overdue).ConfigureAwait(false) ?? throw await ExplainEndAsync().ConfigureAwait(false);
+            var frame = await reading.WaitAsync(deadline.Overdue).ConfigureAwait(false)
+                ?? throw await ExplainEndAsync().ConfigureAwait(false);
             var reply = operation.Parse(frame, request, bounds);
             await writing.SettleAsync(DrainTime).ConfigureAwait(false);
             if (!writing.IsCompleted)
@@ -167,7 +175,8 @@ internal sealed class Worker
     /// <summary>However the worker ends, its readers are joined and its handles closed.</summary>
     private async Task WatchAsync(Task draining)
     {
-        await _tree.Exited.ConfigureAwait(false);
+        // A worker that cannot load may say why and exit before it has been asked, and that reply must be read.
+        await Task.WhenAll(_tree.Exited, _askedOrKilled.Task).ConfigureAwait(false);
         await Task.WhenAll(draining, _transfer).SettleAsync(DrainTime).ConfigureAwait(false);
         _hangUp.Cancel();
         await Task.WhenAll(draining, _transfer).ConfigureAwait(ConfigureAwaitOptions.SuppressThrowing);

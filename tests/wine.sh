@@ -3,7 +3,7 @@
 #
 #   tests/wine.sh [python|dotnet] [arguments for the conformance runner]
 #
-# Needs Debian's wine and wine64, micromamba, uv and, for dotnet, the .NET 8 SDK.
+# Needs Debian's wine and wine64, micromamba and uv; for dotnet, Wine 10 (Debian 13) and the .NET 8 SDK.
 # Everything that it installs is kept in $PIPEOCR_WINE, by default ~/.cache/pipeocr-wine.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -17,7 +17,7 @@ models="$home/模型 files"
 
 windows() { printf 'Z:%s' "${1//\//\\}"; }
 # Windows programs under Wine need pipes, not files or a terminal, as their standard streams.
-# With random addresses, Debian's Wine now and then fails to start a process.
+# With random addresses, Wine 8 now and then fails to start a process.
 run() { true | setarch -R wine "$@" 2>&1 | cat; }
 
 export LC_ALL=C.UTF-8 WINEPREFIX=$home/prefix WINEDEBUG=-all

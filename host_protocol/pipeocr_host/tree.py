@@ -58,7 +58,8 @@ else:
         def __init__(self, command: list[str], environment: Mapping[str, str]) -> None:
             self._hung_up, self._hang_up = os.pipe()
             try:
-                self.root = _spawn(command, env=environment, start_new_session=True)
+                # Not a new session, to which Linux gives its own share of the CPU, whatever `nice` says.
+                self.root = _spawn(command, env=environment, process_group=0)
             except BaseException:
                 self.close()
                 raise

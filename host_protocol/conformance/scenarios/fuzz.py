@@ -26,17 +26,17 @@ def cases(mutations: int) -> dict[str, Callable[[Trial], None]]:
 
 def _run(seeds: range, trial: Trial) -> None:
     for seed in seeds:
-        step = _mutated(random.Random(seed))
+        step = mutated(random.Random(seed))
         # The exit keeps a frame that has come up short from costing a whole deadline.
         call = trial.read(trial.one_shot(), trial.image(step, {"do": "exit", "code": 0}))
         try:
             if call.error("success", "protocol_violation", "worker_crashed")["code"] == "success":
-                _check_sound(call.result())
+                check_sound(call.result())
         except (AssertionError, KeyError, TypeError) as error:
             raise AssertionError(f"seed {seed}: {error!r} for {str(step)[:1500]}") from None
 
 
-def _mutated(chance: random.Random) -> Json:
+def mutated(chance: random.Random) -> Json:
     kind = chance.random()
     if kind < 0.6:
         return {"do": "reply", "json_text": _with_odd_value(chance)}
@@ -73,7 +73,7 @@ def _with_odd_bytes(text: str, chance: random.Random) -> str:
     return text
 
 
-def _check_sound(result: Json) -> None:
+def check_sound(result: Json) -> None:
     width, height = result["width"], result["height"]
     assert 0 < width <= 65_535 and 0 < height <= 65_535
     assert result["rotation"] in (0, 90, 180, 270)

@@ -120,8 +120,8 @@ def pages_come_in_order_from_one_copy(trial: Trial) -> None:
 
 def leaving_the_pages_early_removes_the_copy(trial: Trial) -> None:
     pool = trial.pool(workers=2)
-    assert len(trial.send("pages", **pool, source=trial.image(), take=2).result()) == 2
-    assert not any(path.is_file() for path in trial.litter())
+    assert len(trial.send("pages", **pool, source=trial.image(), take=2).result()) == 2, "take was ignored"
+    assert not any(path.is_file() for path in trial.litter()), "the copy was left"
     trial.reads_well(pool)
 
 

@@ -180,6 +180,14 @@ def test_a_list_is_not_a_table(marker):
     assert proof.tables() == []
 
 
+def test_a_stray_stroke_or_an_overshoot_adds_no_column():
+    proof = Proof(900, 480, 20)
+    right, _ = draw_table(proof, 30, 30, Design(STOCK, "grid"))
+    proof.draw.line((150, 30, 150, 70), "black")
+    proof.draw.line((right, 30, right + 30, 30), "black")
+    assert proof.tables() == [STOCK]
+
+
 def test_a_chart_with_grid_lines_is_not_a_table():
     proof = Proof(700, 400, 16)
     for step in range(6):

@@ -50,11 +50,11 @@ class Proof(Sheet):
         size, face = size or self.size, face or self.face
         length = font(size, face).getlength
         x -= length(text) * {"left": 0, "centre": 0.5, "right": 1}[align]
-        words = []
+        words, pad = [], 0.08 * size
         for word in text.split(" "):
             if word:
                 left, top, right, bottom = self.write(x, y + size, word, size, face, ink, "ls")
-                words.append(Word(word, 0.99, box(left - 1, top - 1, right + 1, bottom + 1)))
+                words.append(Word(word, 0.99, box(left - pad, top - pad, right + pad, bottom + pad)))
             x += length(word + " ") + stretch
         margin = 0.2 * size
         quad = box(words[0].quad[0][0] - margin, y, words[-1].quad[1][0] + margin, y + 1.35 * size)

@@ -16,6 +16,8 @@ from .wording import ITEM
 HEADLINE = 1.3
 # A wrapped cell has no more lines than this.
 CELL_LINES = 6
+# No page has so many channels side by side. The limit keeps the time linear even if one has.
+MOST_CHANNELS = 16
 
 
 class Band:
@@ -106,7 +108,10 @@ def gutters(bands: list[Band], frame: Frame) -> list[Gutter]:
 def _channels(bands: list[Band], narrowest: float) -> Iterator[Gutter]:
     """Follow each gap between two strips up and down for as long as it stays open."""
     followed: set[tuple[int, int]] = set()
+    budget = MOST_CHANNELS * sum(len(band.passages) for band in bands)
     for seed, band in enumerate(bands):
+        if not band.prose:
+            continue
         for gap, (left, right) in enumerate(zip(band.rights, band.lefts[1:], strict=False), 1):
             if right - left < narrowest or (seed, gap) in followed:
                 continue
@@ -123,6 +128,9 @@ def _channels(bands: list[Band], narrowest: float) -> Iterator[Gutter]:
                     index += step
                 ends.append(index)
             yield Gutter(ends[1] + 1, ends[0], left, right)
+            budget -= sum([len(other.passages) for other in bands[ends[1] + 1 : ends[0]]])
+            if budget < 0:
+                return
 
 
 def _is_inset(bands: list[Band], index: int, left: float, right: float) -> bool:
@@ -145,11 +153,15 @@ def _is_inset(bands: list[Band], index: int, left: float, right: float) -> bool:
 def _stories(channel: Gutter, bands: list[Band], body: float, frame: Frame) -> Iterator[Gutter]:
     """Break a channel where a rule crosses it, or where both sides start afresh under a headline."""
     start = channel.start
+    left, right = (
+        max(channel.left - body, channel.x - 8 * body),
+        min(channel.right + body, channel.x + 8 * body),
+    )
     for index in range(channel.start + 1, channel.stop):
         upper, band = bands[index - 1], bands[index]
-        if band.top - upper.bottom > 0.6 * body and (
+        if band.top - upper.bottom > 0.45 * body and (
             _opens_story(bands[index : min(index + 6, channel.stop)], channel.x, body)
-            or ruled_across(frame, channel.left - body, upper.bottom, channel.right + body, band.top)
+            or ruled_across(frame, left, upper.bottom, right, band.top)
         ):
             yield channel._replace(start=start, stop=index)
             start = index
@@ -239,7 +251,7 @@ def _parts_columns(bands: list[Band], x: float) -> bool:
     prose, in_records, items = [0, 0], [0, 0], [0, 0]
     for band in bands:
         sides = band.sides(x)
-        is_record = band.is_record and band.lies_across(x) and (band.deepest > 1 or _in_step(*sides))
+        is_record = band.lies_across(x) and _in_step(band, *sides)
         for index, side in enumerate(sides):
             (in_records if is_record else prose)[index] += sum([passage.prose for passage in side])
             items[index] += any(passage.prose and ITEM.match(passage.runs[0].text) for passage in side)
@@ -255,10 +267,20 @@ def _parts_columns(bands: list[Band], x: float) -> bool:
     )
 
 
-def _in_step(left: list[Passage], right: list[Passage]) -> bool:
-    """Whether two sides begin level, or are centred on each other."""
-    (_, top, _, bottom), (_, other_top, _, other_bottom) = extent(left), extent(right)
-    return min(abs(top - other_top), abs(top + bottom - other_top - other_bottom) / 2) < 0.3 * left[0].size
+def _in_step(band: Band, left: list[Passage], right: list[Passage]) -> bool:
+    """Whether the two sides of a band make a row of a table, or a few such rows."""
+    slack = 0.3 * left[0].size
+    if band.is_record:
+        (_, top, _, bottom), (_, other_top, _, other_bottom) = extent(left), extent(right)
+        return (
+            band.deepest > 1
+            or min(abs(top - other_top), abs(top + bottom - other_top - other_bottom) / 2) < slack
+        )
+    cells, wrapped = sorted((left, right), key=lambda side: any(passage.prose for passage in side))
+    if not 1 < band.deepest <= CELL_LINES or band.prose > 2 * CELL_LINES or any(cell.prose for cell in cells):
+        return False
+    middles = [run.middle for passage in wrapped if passage.prose for run in passage.runs]
+    return all(any(abs(cell.middle - middle) < slack for middle in middles) for cell in cells)
 
 
 def _depth(passages: list[Passage]) -> int:

@@ -16,7 +16,7 @@ from .runs import Run
 Region = list[Band]
 
 # A newspaper needs about eight cuts within cuts. The limit keeps the time linear on any page.
-DEEPEST_CUT = 24
+DEEPEST_CUT = 16
 
 
 def regions_of(passages: list[Passage], frame: Frame) -> Iterator[Region]:

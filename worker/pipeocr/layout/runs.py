@@ -80,7 +80,7 @@ def _is_space(a: Piece, b: Piece) -> bool:
 
 def _is_one_phrase(a: Piece, b: Piece) -> bool:
     """The detector often breaks typewritten words apart, and their spaces often line up."""
-    narrow = b.left - a.right <= BROAD_GAP * max(a.em, b.em)
+    narrow = b.left - a.right <= BROAD_GAP * min(a.em, b.em)
     return narrow and not (is_wordy(a.text) or is_wordy(b.text) or (is_figure(a.text) and is_figure(b.text)))
 
 

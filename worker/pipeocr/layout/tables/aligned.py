@@ -34,7 +34,7 @@ def _cells(run: Run) -> list[Piece]:
     """The pieces of a run, less any break at which there is no more than a space."""
     cells = run.pieces[:1]
     for piece in run.pieces[1:]:
-        if piece.left - cells[-1].right > BROAD_GAP * run.em:
+        if piece.left - cells[-1].right > BROAD_GAP * min(piece.em, cells[-1].em):
             cells.append(piece)
         else:
             cells[-1] = replace(cells[-1], right=piece.right, text=f"{cells[-1].text} {piece.text}")
@@ -66,7 +66,12 @@ def _columns(lines: list[Row]) -> Columns:
 
 def _stretches(lines: list[Row]) -> list[tuple[int, int]]:
     """Stretches that begin and end with a divided row, and keep the same columns throughout."""
-    parts = [(index, index + 1) for index, line in enumerate(lines) if line.divided]
+    members = {index for index, line in enumerate(lines) if line.divided}
+    for index, (a, b) in enumerate(pairwise(lines)):
+        # A cell that is centred beside two wrapped lines is level with neither.
+        if b.top < a.bottom and (a.right < b.left or b.right < a.left):
+            members.update((index, index + 1))
+    parts = [(index, index + 1) for index in sorted(members)]
     for goes_on in (_follows_closely, _resumes):
         joined: list[tuple[int, int]] = []
         for start, stop in parts:
@@ -127,11 +132,9 @@ def _is_table(lines: list[Row], columns: Columns) -> bool:
         return False
     spanning = sum(map(columns.spanned_by, cells))
     prose = sum(is_wordy(cell.text) and not cell.text[0].isupper() for cell in cells)
-    return (
-        spanning < 0.25 * len(cells)
-        and prose < 0.7 * len(cells)
-        and 2 * len(cells) >= len(columns) * len(divided) * 0.8
-    )
+    # The fewer the rows, the fuller they must be: formulas and fractions line up by chance.
+    enough = len(columns) * max(1.7, 0.3 * len(divided))
+    return spanning < 0.25 * len(cells) and prose < 0.7 * len(cells) and len(cells) >= enough
 
 
 def _belongs(line: Row, table: list[Row], columns: Columns, strokes: Strokes) -> bool:
@@ -156,24 +159,12 @@ def _belongs(line: Row, table: list[Row], columns: Columns, strokes: Strokes) ->
     if ruled_off:
         return enclosed and (first > 0 or stop == 1)
     if is_above:
-        is_title = abs(2 * cell.centre - left - right) < 2 * cell.em or not _heading_span(cell, columns)
+        is_title = abs(2 * cell.centre - left - right) < 2 * cell.em or not columns.headed_by(
+            cell, 1, len(columns)
+        )
         return gap < 0.2 * line.size or (first > 0 and (enclosed or not is_title))
-    near = gap < 0.9 * line.size and not cell.text[0].isupper()
+    near = is_figure(cell.text) or (gap < 0.9 * line.size and not cell.text[0].isupper())
     return stop - first == 1 and (first > 0 or enclosed or near)
-
-
-def _heading_span(
-    cell: Piece, columns: Columns, first: int = 1, stop: int | None = None
-) -> tuple[int, int] | None:
-    """The widest run of columns, within these, on which a heading is centred."""
-    start, end = columns.under(cell)
-    best = None
-    for a in range(max(first, start - 4), min(start + 1, len(columns))):
-        for b in range(max(end, a + 2), min(stop or len(columns), end + 4) + 1):
-            miss = abs((columns.lefts[a] + columns.rights[b - 1]) / 2 - cell.centre)
-            if miss < 1.2 * cell.em and (best is None or b - a > best[1] - best[0]):
-                best = a, b
-    return best
 
 
 def _lattice(lines: list[Row], columns: Columns, strokes: Strokes) -> Lattice | None:
@@ -226,6 +217,6 @@ def _centre_headings(line: Row, entries: list[Entry], columns: Columns) -> None:
             min(abs(cell.left - columns.lefts[column]), abs(cell.right - columns.rights[column]))
             < 0.2 * cell.em
         )
-        if (entry.span > 1 or not flush) and (span := _heading_span(cell, columns, free, limit)):
+        if (entry.span > 1 or not flush) and (span := columns.headed_by(cell, free, limit)):
             entry.place, entry.span = (0, span[0]), span[1] - span[0]
         free = entry.place[1] + entry.span

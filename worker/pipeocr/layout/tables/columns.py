@@ -34,6 +34,18 @@ class Columns:
         first, stop = self.under(cell)
         return stop - first > 1
 
+    def headed_by(self, heading: Piece, first: int, stop: int) -> tuple[int, int] | None:
+        """The two or more columns, among these, on which a heading is best centred, if it is on any."""
+        start, end = self.under(heading)
+        choices = [
+            # A heading is more often over all its columns than over some of them.
+            (miss - 0.1 * (b - a), a, b)
+            for a in range(max(first, start - 4), min(start + 1, len(self)))
+            for b in range(max(end, a + 2), min(stop, end + 4) + 1)
+            if (miss := abs((self.lefts[a] + self.rights[b - 1]) / 2 - heading.centre) / heading.em) < 1.2
+        ]
+        return min(choices)[1:] if choices else None
+
     def _cover(self, first: int, stop: int, left: float, right: float) -> None:
         self.lefts[first:stop] = [min([left, *self.lefts[first:stop]])]
         self.rights[first:stop] = [max([right, *self.rights[first:stop]])]

@@ -16,10 +16,26 @@ class Grid:
         across, down = _straightened(across, lattice, 0), _straightened(down, lattice, 1)
         self._across, self._down, self._size = across, down, size
         xs, ys = _places(down, across, size), _places(across, down, size)
-        lattice.xs, lattice.ys = (
-            _in_use(xs, _walls(down, xs, ys, size)),
-            _in_use(ys, _walls(across, ys, xs, size)),
-        )
+        upright, level = _walls(down, xs, ys, size), _walls(across, ys, xs, size)
+        lattice.xs, lattice.ys = _in_use(xs, upright, level), _in_use(ys, level, upright)
+
+    def drop_idle_columns(self, filled: set[Place]) -> None:
+        """A wall in only a row or two is a speck or a stroke of shading, unless it has text on both sides."""
+        xs, ys = self.lattice.xs, self.lattice.ys
+        walled = _walls(self._down, xs, ys, self._size) > 0.75
+        spans = self.spans()
+        held = {spans.get(place, place) for place in filled}
+        keep = np.ones(len(xs), np.bool_)
+        for column in range(1, len(xs) - 1):
+            if walled[column].mean() < 0.3:
+                pairs = (
+                    ((row, column - 1), (row, column)) for row in np.flatnonzero(walled[column]).tolist()
+                )
+                keep[column] = any(spans.get(a, a) in held and b in held for a, b in pairs)
+        # An open side with nothing in it is where the rules overshoot.
+        used = {column for _, column in filled}
+        keep[0], keep[-1] = walled[0].any() or 0 in used, walled[-1].any() or len(xs) - 2 in used
+        self.lattice.xs = xs[keep] if keep.sum() > 1 else xs
 
     def spans(self, cuts: Sequence[float] = ()) -> dict[Place, Place]:
         """A cell is covered by its neighbour if no wall parts them. Each of the cuts counts as a rule."""
@@ -70,8 +86,11 @@ def _walls(strokes: Values, places: Values, marks: Values, size: float) -> Value
     return np.asarray(covered / np.diff(marks))
 
 
-def _in_use(places: Values, walls: Values) -> Values:
-    """Strokes that wall no cell are underlines, handwriting or pictures."""
-    used = np.asarray(walls.max(axis=1, initial=0) > 0.75)
-    used[[0, -1]] = True
-    return np.asarray(places[used], np.float64)
+def _in_use(places: Values, walls: Values, crossing: Values) -> Values:
+    """Strokes that wall no cell, or that no rule reaches, are underlines, handwriting or pictures."""
+    reached = np.flatnonzero(crossing.max(axis=0, initial=0) > 0.55)
+    if not len(reached):
+        return places[:0]
+    first, last = reached[0], reached[-1] + 1
+    inner = np.flatnonzero(walls[first + 1 : last].max(axis=1, initial=0) > 0.75) + first + 1
+    return places[[first, *inner, last]]

@@ -63,7 +63,7 @@ def _figures(row: Row) -> set[int]:
 def _first_lines(lines: list[Row], widths: list[float]) -> list[int]:
     pitches = [_pitch(a, b) for a, b in pairwise(lines)]
     between_rows = _row_pitch(lines, pitches)
-    even = min(pitches) >= 0.85 * between_rows
+    tight = max((pitch for pitch in pitches if pitch < 0.85 * between_rows), default=0)
     columns = len({entry.place[1] for line in lines for entry in line})
     firsts: list[int] = []
     record = {entry.place[1]: [entry] for entry in lines[0]}
@@ -72,10 +72,10 @@ def _first_lines(lines: list[Row], widths: list[float]) -> list[int]:
         partial = min(len(line), len(lines[index - 1])) < columns
         if figures & _figures(line) or (index == 1 and _spans(lines[0], line)):
             continues = False
-        elif pitch < 0.85 * between_rows:
+        elif tight and pitch < max(0.85 * between_rows, (tight + between_rows) / 2):
             continues = partial or not firsts or pitch < 0.7 * between_rows
         else:
-            continues = even and pitch < 2 * line[0].size and _is_wrapped(record, line, widths)
+            continues = not tight and pitch < 2 * line[0].size and _is_wrapped(record, line, widths)
         if not continues:
             firsts.append(index)
             record, figures = {}, set()

@@ -37,7 +37,9 @@ def _by_label(strokes: Values) -> dict[float, Values]:
 
 def _fit_to_text(grid: Grid, words: Words) -> bool:
     """Add what the text shows and the rules do not. False if it shows that this is no table."""
-    lattice, spans = grid.lattice, grid.spans()
+    lattice = grid.lattice
+    grid.drop_idle_columns({entry.place for entry in words.entries(lattice)})
+    spans = grid.spans()
     entries = words.entries(lattice)
     cells = _cells(entries, spans)
     tall = {first for (row, _), first in spans.items() if row != first[0]}
@@ -76,8 +78,10 @@ def _is_ornament(lattice: Lattice, spans: dict[Place, Place], cells: Cells) -> b
     if filled[0] >= max(2, width - 1) and len(spans) < height * width / 5:
         return False  # A blank form has only its headings.
     beside = Counter(row for row, _ in cells)
-    paired = sum(len(cell) for (row, _), cell in cells.items() if beside[row] > 1)
-    return paired < 4 or 4 * len(cells) < height * width - len(spans) or 8 * len(cells) < height * width
+    paired = sum(count > 1 for count in beside.values())
+    # The fewer the cells, the fuller and plainer the grid must be.
+    room = max(height * width - len(spans), height * width / 2) * (0.25 if len(cells) > 8 else 0.6)
+    return paired < min(2, height) or len(cells) < room
 
 
 def _is_boxed_prose(cells: Cells, tall: set[Place]) -> bool:
@@ -102,7 +106,7 @@ def _hides_columns(cells: Cells) -> bool:
                 a.place == b.place and b.left - a.right > a.size and min(len(a.text), len(b.text)) > 1
                 for a, b in pairwise(row)
             )
-    return any(count >= max(3, 0.7 * lines[column]) for column, count in divided.items())
+    return any(count >= max(2, 0.7 * lines[column]) for column, count in divided.items())
 
 
 def _are_apart(entries: list[Entry]) -> bool:

@@ -46,8 +46,9 @@ def strokes_of(frame: Frame, words: Values, size: float) -> Strokes:
     view = np.pad(view, 2, constant_values=int(np.median(view[::8, ::8])))
     origin = start - 2 * step
 
-    unit = max(size / step, 4)
-    across, down = _straight_edges(view, (words - np.tile(origin, 2)) / step, unit)
+    # Shrinking makes a hairline paler, and the noise too.
+    unit, contrast = max(size / step, 4), max(CONTRAST / 2 / step**0.6, 6)
+    across, down = _straight_edges(view, (words - np.tile(origin, 2)) / step, unit, contrast)
     labels = cv2.connectedComponents(cv2.dilate(cv2.bitwise_or(across, down), _bar(0.7 * unit, 0.7 * unit)))[
         1
     ]
@@ -64,28 +65,29 @@ def _shrunk(pixels: Raster, step: int) -> Raster:
     return np.asarray(cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
 
 
-def _straight_edges(view: Raster, words: Values, size: float) -> tuple[Mask, Mask]:
+def _straight_edges(view: Raster, words: Values, size: float, faintest: float) -> tuple[Mask, Mask]:
     """Changes of shade, outside the words, that run across and that run down. Dots and dashes count."""
     clear = np.full_like(view, 255)
     for left, top, right, bottom in (np.rint(words) + np.array([-1, -1, 1, 1])).clip(0).astype(int).tolist():
         clear[top:bottom, left:right] = 0
+    everywhere = [cv2.morphologyEx(view, cv2.MORPH_GRADIENT, bar) for bar in (_bar(1, 3), _bar(3, 1))]
+    changes = [cv2.bitwise_and(change, clear) for change in everywhere]
+    # A rule has calm beside it, and a faint one needs more. Halftone and photographs have edges everywhere.
+    floor = np.full_like(view, 255)
+    for contrast, busiest in ((CONTRAST, 0.75), (faintest, 0.42)):
+        edges = cv2.threshold(cv2.max(*changes), contrast, 255, cv2.THRESH_BINARY)[1]
+        np.putmask(floor, cv2.blur(edges, (int(1.5 * size + 4) | 1,) * 2) < 255 * busiest, int(contrast))
 
-    def changes(bar: Raster) -> Mask:
-        steps = cv2.morphologyEx(view, cv2.MORPH_GRADIENT, bar)
-        return cv2.bitwise_and(cv2.threshold(steps, CONTRAST // 2, 255, cv2.THRESH_BINARY)[1], clear)
+    def unbroken(change: Mask, gap: Raster, length: Raster) -> Mask:
+        edges = cv2.compare(change, floor, cv2.CMP_GT)
+        return cv2.morphologyEx(cv2.morphologyEx(edges, cv2.MORPH_CLOSE, gap), cv2.MORPH_OPEN, length)
 
-    across, down = changes(_bar(1, 3)), changes(_bar(3, 1))
-    # A rule has calm on at least one side. Halftone and photographs have edges everywhere.
-    busy = cv2.blur(cv2.bitwise_or(across, down), (int(1.5 * size + 4) | 1,) * 2)
-    calm = cv2.threshold(busy, 0.75 * 255, 255, cv2.THRESH_BINARY_INV)[1]
-
-    def unbroken(edges: Mask, gap: Raster, length: Raster) -> Mask:
-        return cv2.morphologyEx(cv2.morphologyEx(edges & calm, cv2.MORPH_CLOSE, gap), cv2.MORPH_OPEN, length)
-
-    return (
-        unbroken(across, _bar(0.45 * size, 1), _bar(1.8 * size, 1)),
-        unbroken(down, _bar(1, 0.3 * size), _bar(1, 1.1 * size)),
+    across = unbroken(changes[0], _bar(0.45 * size, 1), _bar(1.8 * size, 1))
+    # A rule goes on through the boxes of words that crowd it.
+    crowded = cv2.bitwise_and(
+        unbroken(everywhere[0], _bar(1, 1), _bar(8 * size, 1)), cv2.dilate(across, _bar(8 * size, 1))
     )
+    return cv2.bitwise_or(across, crowded), unbroken(changes[1], _bar(1, 0.3 * size), _bar(1, 1.1 * size))
 
 
 def _bar(width: float, height: float) -> Raster:

@@ -1,9 +1,10 @@
-"""The time that ordering takes, apart from OCR, as pages grow from 100 lines to 20,000.
+"""The processor time that ordering takes, apart from OCR, as pages grow from 100 lines to 20,000.
 
 uv run benchmarks/layout.py
 """
 
 import sys
+import time
 import timeit
 from collections.abc import Iterator
 from functools import partial
@@ -18,14 +19,14 @@ from pipeocr.layout import arrange
 from pipeocr_protocol import Line, Word
 from support.typesetting import box, phrase
 
-COUNTS = (100, 2_000, 20_000)
+COUNTS = (100, 200, 2_000, 20_000)
 
 
 def line(x: int, y: int, text: str) -> Line:
     words, at = [], x
     for word in text.split():
-        words.append(Word(word, 1, box(at, y + 2, at + 6 * len(word), y + 13)))
-        at += 6 * len(word) + 4
+        words.append(Word(word, 1, box(at, y + 1, at + 6 * len(word), y + 14)))
+        at += 6 * len(word) + 3
     return Line(text, 1, box(x - 2, y, at - 2, y + 15), tuple(words))
 
 
@@ -53,11 +54,10 @@ def main() -> None:
             job = partial(
                 arrange, lines, pixels, order="reading", rotation=0, tables=tables, right_to_left=False
             )
-            times.append(
-                min(timeit.repeat(job, "import gc; gc.enable()", number=1, repeat=max(2, 5_000 // count)))
-            )
+            timer = timeit.Timer(job, "import gc; gc.enable()", time.process_time)
+            times.append(min(timer.repeat(max(2, 5_000 // count), 1)))
         name = page.__name__ + ", with tables" * tables
-        print(f"| {name} | " + " | ".join(f"{1000 * time:,.1f} ms" for time in times) + " |")
+        print(f"| {name} | " + " | ".join(f"{1000 * taken:,.1f} ms" for taken in times) + " |")
 
 
 if __name__ == "__main__":

@@ -63,12 +63,14 @@ class Frame:
         )
         return grey(np.asarray(patch, np.uint8))
 
-    def shades(self, points: Values) -> NDArray[np.int16]:
+    def shades(self, x: Values, y: Values) -> NDArray[np.int16]:
         """How light the page is at each point. Green stands for a colour."""
-        spots = self.to_image(points).astype(np.intp)
-        height, width = self.pixels.shape[:2]
         plane = self.pixels[..., 1] if self.pixels.ndim == 3 else self.pixels
-        return np.array(plane[spots[..., 1].clip(0, height - 1), spots[..., 0].clip(0, width - 1)], np.int16)
+        columns, rows = (
+            (x * along + y * down).astype(np.intp).clip(0, most - 1)
+            for (along, down), most in zip(self.axes.T, plane.shape[::-1], strict=True)
+        )
+        return np.array(plane[rows, columns], np.int16)
 
 
 def spines(corners: Corners) -> tuple[Values, Values, Values]:

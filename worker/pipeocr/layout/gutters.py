@@ -159,7 +159,8 @@ def _stories(channel: Gutter, bands: list[Band], body: float, frame: Frame) -> I
     )
     for index in range(channel.start + 1, channel.stop):
         upper, band = bands[index - 1], bands[index]
-        if band.top - upper.bottom > 0.45 * body and (
+        # The rows of a table may be ruled closely. Prose has no room for a rule in its ordinary leading.
+        if band.top - upper.bottom > (0.45 if upper.is_record or band.is_record else 0.6) * body and (
             _opens_story(bands[index : min(index + 6, channel.stop)], channel.x, body)
             or ruled_across(frame, left, upper.bottom, right, band.top)
         ):

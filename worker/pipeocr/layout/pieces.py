@@ -19,7 +19,7 @@ from .wording import breadth
 
 # Gaps in ems. The first is more than a space, even a typewriter's. The second is the padding of a tight grid.
 BROAD_GAP = 0.8
-RULED_GAP = 0.35
+RULED_GAP = 0.33
 
 
 class Course(Enum):
@@ -106,7 +106,7 @@ def _pieces(lines: Sequence[Line], frame: Frame, corners: Corners) -> list[list[
     start, stop = np.minimum(right, right[earlier]), np.maximum(left, left[earlier])
     gaps = (stop - start) / ems[owner] * steady[owner]
     gaps[firsts] = 0
-    ruled = gaps > RULED_GAP
+    ruled = gaps > RULED_GAP * np.minimum(sizes / ems, 1)[owner]
     if ruled.any():
         line = owner[ruled]
         places = [start[ruled], stop[ruled], middle(line, start[ruled]), sizes[line]]

@@ -7,29 +7,38 @@ from .frame import Frame, Values
 
 # Grey levels between a rule and the paper: above the noise of a scan, below a pale hairline.
 CONTRAST = 24
+# In sizes from the middle of a line. A rule goes on beyond the letters, which a bracket or an `l` does not.
+HEIGHTS = np.linspace(-0.75, 0.75, 7)
 
 
 def ruled_gaps(frame: Frame, gaps: Values) -> NDArray[np.bool_]:
-    """Whether a rule runs down each gap between words, given as left, right, middle and size.
+    """Whether a rule runs down each gap between words, given as left, right, middle and size."""
+    # Nearly every gap is a space, and one look at the paper above it shows that.
+    shades, starts, _ = _across(frame, gaps, HEIGHTS[:1])
+    ruled = np.maximum.reduceat(shades[0], starts) - np.minimum.reduceat(shades[0], starts) > CONTRAST
+    if ruled.any():
+        shades, starts, gap = _across(frame, gaps[ruled], HEIGHTS)
+        lightest, darkest = np.maximum.reduceat(shades[3], starts), np.minimum.reduceat(shades[3], starts)
+        mean = np.add.reduceat(shades.mean(axis=0), starts) / np.bincount(gap)
+        paper = np.where(2 * mean >= lightest + darkest, lightest, darkest)
+        ink = np.abs(shades - paper[gap]) > 1.5 * CONTRAST
+        ink[:, 1:] |= ink[:, :-1]  # A hairline on a slanted page steps sideways.
+        ruled[ruled] = np.logical_or.reduceat(ink.all(axis=0), starts)
+    return ruled
 
-    A rule goes on above and below the letters, which a bracket or an `l` does not.
-    """
+
+def _across(
+    frame: Frame, gaps: Values, heights: Values
+) -> tuple[NDArray[np.int16], NDArray[np.intp], NDArray[np.intp]]:
+    """The shades along all the gaps at each height, where each gap starts in them, and whose each one is."""
     left, right, middle, size = gaps.T
     # A word's box has a margin, in which the rule may lie.
     left, right = left - 0.1 * size, right + 0.1 * size
     counts = np.ceil(right - left).astype(np.intp)
     starts = np.cumsum(counts) - counts
     gap = np.repeat(np.arange(len(gaps)), counts)
-    points = np.empty((7, len(gap), 2))
-    points[..., 0] = left[gap] + np.arange(len(gap)) - starts[gap]
-    points[..., 1] = middle[gap] + np.linspace(-0.75, 0.75, 7)[:, None] * size[gap]
-    shades = frame.shades(points)
-    lightest, darkest = np.maximum.reduceat(shades[3], starts), np.minimum.reduceat(shades[3], starts)
-    mean = np.add.reduceat(shades.sum(axis=0), starts) / (7 * counts)
-    paper = np.where(2 * mean >= lightest + darkest, lightest, darkest)
-    ink = np.abs(shades - paper[gap]) > 1.5 * CONTRAST
-    ink[:, 1:] |= ink[:, :-1]  # A hairline on a slanted page steps sideways.
-    return np.logical_or.reduceat(ink.all(axis=0), starts)
+    x = np.repeat(left - starts, counts) + np.arange(len(gap))
+    return frame.shades(x, np.repeat(middle + heights[:, None] * size, counts, axis=1)), starts, gap
 
 
 def ruled_across(frame: Frame, left: float, top: float, right: float, bottom: float) -> bool:

@@ -70,9 +70,9 @@ internal sealed class ProcessTree : IDisposable
                 // First, while the root still leads to any descendant that is outside the job or the group.
                 Root.Kill(entireProcessTree: true);
             }
-            catch (Exception error) when (error is AggregateException or Win32Exception or InvalidOperationException)
+            catch (Exception error) when (error is SystemException or AggregateException)
             {
-                // A process ended during the walk. One that lives on is found out by whoever waits for it.
+                // The walk looks at every process on the machine, and any that ends meanwhile can trip it up.
             }
             KillMembers();
         }

@@ -75,12 +75,17 @@ def test_a_scan_in_strips_inside_a_scaled_form_is_still_followed():
         (scanned(300, TEXT), 300),
         (scanned(1200, TEXT), 600),
         (scanned(72, f"3 Tr {TEXT}"), 72),
+        (scanned(72, "30 0 0 10 0 0 cm /I Do"), 200),
         (scanned(2400, MediaBox=[0, 0, 200, 200]), 200),
     ],
-    ids=["drawn", "coarse backdrop", "stamped", "fine backdrop", "invisible text", "logo"],
+    ids=["drawn", "coarse backdrop", "stamped", "fine backdrop", "invisible text", "pasted image", "logo"],
 )
 def test_drawn_content_is_never_rendered_coarsely(data, dpi):
     assert decode(data).dpi == (dpi, dpi)
+
+
+def test_a_scan_of_absurd_resolution_is_still_a_coded_error():
+    assert failure(scanned(0.01)).limit == "max_pixels"
 
 
 def test_dpi_overrides_the_scan_and_means_nothing_for_an_image():

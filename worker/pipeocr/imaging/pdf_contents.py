@@ -15,6 +15,7 @@ from .pdf import POINTS_AN_INCH
 
 # Drawn text gets at least the first, at which 6-point type is 17 pixels high, and at most the second.
 _DRAWN_DPI = (200, 600)
+_LEAST_SCAN_DPI = 1  # a coarser image is a flat backdrop
 _SCAN_SHARE = 0.1  # of the page; a smaller image is a logo or a signature
 _LAYERED = 1.5  # images that cover the page more than once are layers, whose sharp masks PDFium hides
 
@@ -60,7 +61,9 @@ def survey(page: Any, guard: Guard) -> Contents:
         finest[round(dpi)] = dpi
 
     scans = [finest[dpi] for dpi, share in shares.items() if share >= _SCAN_SHARE]
-    if scans and not is_drawn and shares.total() < _LAYERED:
+    # A small image that is finer than the scan behind it may hold text of its own.
+    is_plain = scans and not is_drawn and shares.total() < _LAYERED and max(finest.values()) <= max(scans) + 1
+    if is_plain and max(scans) >= _LEAST_SCAN_DPI:
         return Contents(max(scans), images)
     low, high = _DRAWN_DPI
     return Contents(min(max([low, *scans]), high), images)

@@ -135,6 +135,12 @@ def test_a_page_upside_down_is_not_turned(read):
     assert all(line.quad[0][1] < line.quad[3][1] and line.text not in LINES for line in result.lines)
 
 
+def test_a_tall_regions_corners_also_start_at_the_top_left(read):
+    (line,) = read(page_of("Margin 2048", size=36).rotate(-90, expand=True)).lines
+    left, top, right, bottom = bounds(line.quad)
+    assert np.allclose(line.quad, [(left, top), (right, top), (right, bottom), (left, bottom)], atol=5)
+
+
 def test_a_large_page_is_capped_and_its_corners_are_in_its_own_pixels(read):
     sheet = Sheet(3000, 400)
     box = sheet.write(2200, 200, "Far corner", 96)

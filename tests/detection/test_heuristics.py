@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+
+from pipeocr.detection.adaptive import page_scale, text_scale
+from pipeocr.detection.detail import CELL, Detail
+from pipeocr.detection.marks import Marks
+from pipeocr.detection.shapes import levelled, sideways_runs
+from pipeocr.geometry import Box
+from pipeocr.region import Region
+from pipeocr.view import View
+from support.drawing import Sheet, page_of
+from support.fakes import BLANK_VIEW, region
+
+
+def view_of(image):
+    return View.of(np.asarray(image.convert("L")))
+
+
+def marks_of(image):
+    return Marks.of(view_of(image), Box(0, 0, *image.size), 1.0)
+
+
+def test_the_page_scale_follows_the_area_but_spares_narrow_and_tiny_images():
+    assert page_scale(800, 600) == 1
+    assert page_scale(2480, 3508) == pytest.approx(0.33, abs=0.01)
+    assert page_scale(800, 14_000) > 0.7
+    assert page_scale(50, 12) == 2
+
+
+def test_large_print_lowers_the_scale_and_small_print_does_not():
+    large, small = (
+        marks_of(page_of(*["seven or more names"] * 4, size=size)).letter_height() for size in (60, 14)
+    )
+    assert text_scale(1.0, large) < 0.7
+    assert text_scale(1.0, small) == 1
+
+
+def test_detail_tells_print_from_rules_and_finds_the_margins():
+    sheet = Sheet(640, 480)
+    sheet.draw.line((100, 100, 500, 100), "black", 2)
+    left, top, right, bottom = sheet.write(100, 300, "small print of some length", 14)
+    detail = Detail.of(view_of(sheet.image))
+    rows = np.flatnonzero(detail.like_print().any(axis=1)) * CELL
+    assert top - CELL <= rows.min() <= rows.max() < bottom
+    assert detail.marked() == pytest.approx((100, 100, 500, bottom), abs=CELL)
+    assert not Detail.of(BLANK_VIEW).marked().area
+
+
+def test_a_missed_digit_or_dash_is_guessed_at_but_not_a_piece_of_a_rule():
+    sheet = Sheet(600, 100)
+    line = region(*Box.around(np.array(sheet.write(20, 30, "Quantity", 24)), 4))
+    sheet.write(200, 30, "7", 24)
+    sheet.write(300, 30, "–", 24)
+    sheet.draw.line((400, 32, 400, 54), "black", 2)
+    kept, *guesses = marks_of(sheet.image).with_lone_characters([line])
+    assert kept is line
+    assert all(guess.tentative for guess in guesses)
+    assert sorted(guess.corners[:, 0].mean() for guess in guesses) == pytest.approx([207, 306], abs=3)
+
+
+def test_a_lone_character_takes_the_slant_of_the_lines():
+    diamond = Region(BLANK_VIEW, np.array([[90.0, 100], [100, 90], [110, 100], [100, 110]]), 0.9)
+    line = Region(BLANK_VIEW, np.array([[0.0, 0], [200, 20], [198, 40], [-2, 20]]), 0.9)
+    corners = levelled([line, diamond])[1].corners
+    x, y = corners[1] - corners[0]
+    assert y / x == pytest.approx(0.1)
+
+
+def test_only_touching_fragments_make_a_sideways_run():
+    touching = [region(100, top, 130, top + 26) for top in (0, 25, 50)]
+    apart = [region(300, top, 330, top + 26) for top in (0, 50, 100)]
+    (run,) = sideways_runs(touching + apart)
+    assert (Box.around(run.corners), run.tentative) == ((100, 0, 130, 76), True)

@@ -1,0 +1,86 @@
+from itertools import groupby
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pipeocr.guard import Guard
+from pipeocr.inference.recognisers import STEP, Steps
+from pipeocr.profile import RecognitionProfile
+from pipeocr.recognition import Allowlist, Transcriber, alphabet_of
+from pipeocr.recognition.ctc import collapse, in_keeping
+from support.fakes import steps
+
+LETTERS = alphabet_of("0159OSTailotw")
+
+
+def text_of(probabilities):
+    return "".join(collapse(probabilities, LETTERS).characters)
+
+
+def expected(pattern):
+    return "".join(letter for letter, _ in groupby(pattern)).replace("_", "")
+
+
+@settings(derandomize=True)
+@given(st.text("_al 1", min_size=1, max_size=40))
+def test_repeats_collapse_unless_a_blank_parts_them(pattern):
+    transcript = collapse(steps(pattern, LETTERS, 0.9), LETTERS)
+    assert "".join(transcript.characters) == expected(pattern)
+    assert [pattern[int(centre)] for centre in transcript.centres] == transcript.characters
+
+
+def test_a_score_is_that_of_the_step_that_emitted_it():
+    table = np.vstack([steps("a", LETTERS, 0.6), steps("a_", LETTERS), steps("l", LETTERS, 0.8)])
+    assert collapse(table, LETTERS).scores == pytest.approx([0.6, 0.8])
+
+
+def test_a_tie_goes_to_the_lowest_class():
+    assert text_of((steps("a", LETTERS) + steps("5", LETTERS)) / 2) == "5"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "text"),
+    [("1_9_9_O", "1_9_9_0", "1990"), ("w_i_l_1", "w_i_l_l", "will"), ("S_o_t", "5_o_t", "Sot")],
+)
+def test_a_close_runner_up_wins_where_it_fits_its_word(first, second, text):
+    table = 0.7 * steps(first, LETTERS) + 0.3 * steps(second, LETTERS)
+    assert "".join(in_keeping(collapse(table, LETTERS)).characters) == text
+
+
+def test_a_sure_character_stands_among_others_of_another_kind():
+    assert "".join(in_keeping(collapse(steps("1_9_O_5", LETTERS), LETTERS)).characters) == "19O5"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text"), [("1O5", "105"), ("SOS", "505"), ("Total 15", " 15"), ("19w5", "195")]
+)
+def test_an_allowlist_takes_look_alikes_but_makes_no_numbers_of_words(pattern, text):
+    table = steps(pattern, LETTERS)
+    Allowlist("0159", LETTERS).steer(table, LETTERS)
+    assert text_of(table) == text
+    assert table.sum(axis=1) == pytest.approx(1)
+
+
+class ColumnReader:
+    """Reads each step's class from the value of its pixels."""
+
+    bytes_per_step = 1
+
+    def __call__(self, crops, width, also=()):
+        assert width <= 1024
+        return [
+            Steps(np.arange(len(LETTERS)), np.eye(len(LETTERS), dtype="f")[crop[0, ::STEP]]) for crop in crops
+        ]
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.lists(st.sampled_from(["a_", "aa_", "l__", " ", "1_1__"]), min_size=150, max_size=400))
+def test_a_line_read_in_pieces_loses_and_repeats_nothing(parts):
+    pattern = "".join(parts)
+    crop = np.repeat([[LETTERS.index(it.strip("_")) for it in pattern]], STEP, axis=1).astype(np.uint8)
+    profile = RecognitionProfile(classes=len(LETTERS), piece_width=1024)
+    transcript = Transcriber(ColumnReader(), profile, LETTERS, Guard()).alone(crop)
+    assert "".join(transcript.characters) == expected(pattern)
+    assert [pattern[int(centre)] for centre in transcript.centres] == transcript.characters

@@ -38,7 +38,7 @@ def test_large_print_lowers_the_scale_and_small_print_does_not():
 def test_detail_tells_print_from_rules_and_finds_the_margins():
     sheet = Sheet(640, 480)
     sheet.draw.line((100, 100, 500, 100), "black", 2)
-    left, top, right, bottom = sheet.write(100, 300, "small print of some length", 14)
+    _, top, _, bottom = sheet.write(100, 300, "small print of some length", 14)
     detail = Detail.of(view_of(sheet.image))
     rows = np.flatnonzero(detail.like_print().any(axis=1)) * CELL
     assert top - CELL <= rows.min() <= rows.max() < bottom

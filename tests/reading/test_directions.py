@@ -54,7 +54,7 @@ def test_vertical_columns_go_from_right_to_left(engine, columns):
     assert all(line.vertical and line.quad[3][1] - line.quad[0][1] > 250 for line in result.lines)
 
 
-@pytest.mark.parametrize(("text", "face"), [("1", "sans"), ("I", "serif")])
+@pytest.mark.parametrize(("text", "face"), [("1", "sans"), ("1", "serif"), ("7", "mono")])
 def test_a_lone_upright_stroke_is_not_turned(engine, text, face):
     result = engine.read(page_of(text, size=40, face=face))
     assert (result.text, result.rotation, result.lines[0].vertical) == (text, 0, False)

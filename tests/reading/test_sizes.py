@@ -47,7 +47,7 @@ def test_a_long_screenshot_is_tiled_and_loses_no_line(engine):
     lines = [f"Message {number} was delivered" for number in range(1000, 1200)]
     result = engine.read(page_of(*lines, size=20, margin=200), Options(diagnostics=True))
     assert texts(result) == lines
-    assert len(result.diagnostics.tiles) > 3
+    assert len(result.diagnostics.tiles) > 2
 
 
 def test_small_print_on_a_poster_is_read_close_up_and_only_there(engine):

@@ -33,10 +33,10 @@ def test_word_boxes_fit_their_ink_however_the_text_is_turned(engine, degrees):
 
 def test_characters_come_on_request_in_their_places(engine):
     sheet = Sheet(300, 90)
-    boxes = [sheet.write(x, 20, letter, 40) for x, letter in ((30, "W"), (70, "i"), (82, "d"), (108, "e"))]
+    boxes = [sheet.write(x, 20, letter, 40) for x, letter in ((30, "H"), (62, "i"), (74, "d"), (100, "e"))]
     assert engine.read(sheet.image).lines[0].words[0].characters is None
     (word,) = engine.read(sheet.image, Options(characters=True)).lines[0].words
-    assert [character.text for character in word.characters] == list("Wide")
+    assert [character.text for character in word.characters] == list("Hide")
     for character, box in zip(word.characters, boxes, strict=True):
         assert bounds(character.quad) == pytest.approx(box, abs=5)
     assert word.confidence == pytest.approx(np.mean([it.confidence for it in word.characters]), abs=1e-3)

@@ -114,6 +114,10 @@ def without_measured_words(block: Block, *, whole_line: bool) -> Block:
 def _plausibility(reading: Reading) -> float:
     """A texture or a logo can get past either model alone, but seldom convinces both."""
     both = reading.region.score * (1 - reading.total_risk / reading.count)
+    if (
+        reading.count == 1 and not reading.text.isascii()
+    ):  # any dense pattern is close to some Chinese character
+        both = reading.region.score * reading.quality
     # A photograph is full of shapes that pass for a letter or two.
     return both if reading.region.view.is_on_paper else both - 0.15 / reading.count
 

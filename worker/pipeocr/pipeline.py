@@ -14,7 +14,7 @@ from .guard import Guard
 from .inference.loading import load_models
 from .layout import arrange
 from .page import Page
-from .recognition import Allowlist, Reading, Transcriber, alphabet_of, quarter_turns, recognise
+from .recognition import Allowlist, Reading, Transcriber, alphabet_of, quarter_turns, recognise, survey
 from .region import Region
 from .threads import Threads
 from .view import View, select
@@ -31,24 +31,9 @@ class Pipeline:
         self._threads = Threads(threads)
 
     def read(self, page: Page, options: Options, guard: Guard) -> Result:
-        transcriber = Transcriber(self.models.recogniser, self._profile.recognition, self._alphabet, guard)
-        tiles: list[Tile] = []
-        turns = options.rotate // 90 if isinstance(options.rotate, int) else 0
         with guard.stage("detect"):
             views = select(page.pixels, options.regions, options.exclude, guard)
-            regions = self._detect(page, views, turns, tiles, guard)
-        if options.rotate == "auto":
-            with guard.stage("recognise"):
-                turns = quarter_turns(regions, transcriber, self._threads)
-            if turns:  # the detector does better on upright text
-                with guard.stage("detect"):
-                    regions = self._detect(page, views, turns, tiles, guard)
-        with guard.stage("recognise"):
-            if options.allowlist:
-                transcriber = replace(transcriber, allowlist=Allowlist(options.allowlist, self._alphabet))
-            readings = recognise(regions, transcriber, self._threads)
-        with guard.stage("arrange"):
-            return self._assemble(page, readings, _ROTATIONS[turns], tiles, options, guard)
+        return self._read(page, views, options, [], guard)
 
     def warm(self) -> None:
         """Run each model once."""
@@ -60,6 +45,31 @@ class Pipeline:
 
     def close(self) -> None:
         self._threads.close()
+
+    def _read(
+        self, page: Page, views: list[View], options: Options, tiles: list[Tile], guard: Guard
+    ) -> Result:
+        transcriber = Transcriber(self.models.recogniser, self._profile.recognition, self._alphabet, guard)
+        turns = options.rotate // 90 if isinstance(options.rotate, int) else 0
+        with guard.stage("detect"):
+            regions = self._detect(page, views, turns, tiles, guard)
+        with guard.stage("recognise"):
+            surveyed = survey(regions, transcriber, self._threads)
+            found = (
+                quarter_turns(regions, surveyed, transcriber, self._threads)
+                if options.rotate == "auto"
+                else 0
+            )
+        if found:  # the detector does better on upright text, so start again
+            return self._read(
+                page, views, options.replaced_by(Options(rotate=_ROTATIONS[found])), tiles, guard
+            )
+        with guard.stage("recognise"):
+            if options.allowlist:
+                transcriber = replace(transcriber, allowlist=Allowlist(options.allowlist, self._alphabet))
+            readings = recognise(regions, surveyed, transcriber, self._threads)
+        with guard.stage("arrange"):
+            return self._assemble(page, readings, _ROTATIONS[turns], tiles, options, guard)
 
     def _detect(
         self, page: Page, views: list[View], turns: int, tiles: list[Tile], guard: Guard

@@ -55,8 +55,12 @@ class Marks:
             self._refitted(region, box)
             for region, box in zip(regions, np.hstack((near, far - near))[1:], strict=True)
         ]
-        lines = sorted(region.thickness * self.scale for region in regions)
-        loose = self._loose(owners == 0, lines[len(lines) // 2] if lines else None)
+        lines = sorted(region.thickness * self.scale for region in refitted)
+        lone = [
+            far[at, 1] - near[at, 1] for at, region in enumerate(refitted, 1) if region is not regions[at - 1]
+        ]
+        line = lines[len(lines) // 2] if lines else None
+        loose = self._loose(owners == 0, line, float(np.median(lone)) if len(lone) > 2 else 0)
         if len(loose) > _MOST_FOR_EACH_LINE * (len(regions) + 10):
             return refitted
         return refitted + [Region(self.view, corners, _SCORE, tentative=True) for corners in loose]
@@ -64,8 +68,8 @@ class Marks:
     def _refitted(self, region: Region, ink: NDArray[np.float64]) -> Region:
         """The region framed anew, if the `ink` in it is shaped like one digit or letter."""
         width, height = ink[2:].tolist()
-        is_one_character = 0 < width < 0.85 * height and region.length < 2 * region.thickness
-        if is_one_character and 0.5 < height / self.scale / region.height < 1.5:
+        is_one_character = 0 < width < 0.85 * height and region.length < 2.6 * region.thickness
+        if is_one_character and 0.35 < height / self.scale / region.height < 1.5:
             return replace(region, corners=self._frame(ink, height), score=max(region.score, _SCORE))
         return region
 
@@ -78,13 +82,14 @@ class Marks:
             cv2.fillConvexPoly(owners, corners.astype(np.int32), (index,))
         return np.asarray(owners[centres[:, 1], centres[:, 0]], np.intp)
 
-    def _loose(self, free: NDArray[np.bool_], line: float | None) -> list[NDArray[np.float64]]:
+    def _loose(self, free: NDArray[np.bool_], line: float | None, lone: float) -> list[NDArray[np.float64]]:
         """A frame for each free mark that is shaped like a digit or a dash, and has no other close to it."""
         left, top, width, height = self.boxes.T
         if line is None:
             line = 1.5 * float(height.max())
         digits = (height > max(5, 0.4 * line)) & (height < 1.2 * line) & (width < 1.1 * height)
-        digits &= width > 0.28 * height  # anything thinner is a piece of a rule
+        # A bare stroke is a piece of a rule, unless it is as high as lone characters that were found.
+        digits &= (width > 0.28 * height) | (np.abs(height - lone) < 0.12 * lone)
         dashes = (
             (height < 0.16 * line) & (width > max(2.5, 0.16 * line)) & (width < line) & (width > 2 * height)
         )

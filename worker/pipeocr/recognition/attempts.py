@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -29,8 +29,9 @@ _CROWDED, _ENOUGH, _ROOMY = 1.55, 1.9, 2.3
 _DOUBT, _DOUBT_EACH = 0.1, 0.005
 # If more of a page's lines than this need a second reading, the first is a waste.
 _HOPELESS = 0.6
-# The least and most of a line's height to trim, above and below, from the detector's generous margins.
-_TRIMS = (0.06, 0.1)
+# The most of a line's height to trim, above and below, from the detector's generous margins; and the least
+# in a photograph, where clutter can pass for ink.
+_TRIM, _TRIM_IN_PHOTOGRAPHS = 0.1, 0.06
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,8 @@ class LineReader:
     transcriber: Transcriber
     # The characters that a step of a crop at full width is expected to hold: about half as many in CJK.
     density: float = 0.37
-    # Whether to begin with a quick reading.
-    hopeful: bool = True
+    # `quick` begins with a quick reading. `careful` never makes one. `thorough` has one as a second opinion.
+    pace: Literal["quick", "careful", "thorough"] = "quick"
 
     def taught_by(self, sample: Sequence[Reading]) -> Self:
         """A reader for the rest of the page, given the quick readings of some of its lines."""
@@ -48,12 +49,22 @@ class LineReader:
             return self
         densities = sorted(map(self._density_of, lines))
         in_doubt = sum(map(self._is_in_doubt, lines))
-        return replace(self, density=densities[-2], hopeful=in_doubt <= _HOPELESS * len(lines))
+        return replace(
+            self, density=densities[-2], pace="careful" if in_doubt > _HOPELESS * len(lines) else "quick"
+        )
 
     def first(self, region: Region, corners: Corners) -> Reading:
-        return self.quick(region, corners) if self.hopeful else self._careful(region, corners, self.density)
+        return (
+            self.quick(region, corners)
+            if self.pace == "quick"
+            else self._careful(region, corners, self.density)
+        )
 
     def improved(self, first: Reading) -> Reading:
+        if first.careful and self.pace == "thorough" and first.worst_risk > _DOUBT:
+            second = self.quick(first.region, first.corners)
+            if second.count >= first.count and second.quality > first.quality:
+                return second
         if not (self._is_crowded(first) if first.careful else self._is_in_doubt(first)):
             return first
         density = max(self._density_of(first), self.density * (first.unread >= 1 or first.count < 4))
@@ -73,7 +84,8 @@ class LineReader:
     def _careful(self, region: Region, corners: Corners, density: float) -> Reading:
         """At full height, trimmed to the ink, and with more room."""
         inked = ink_of(self.quick_crop(region, corners)).max(axis=1)
-        top, bottom = (_within(rows.argmax() / len(rows) - 0.05, _TRIMS) for rows in (inked, inked[::-1]))
+        trims = (0 if region.view.is_on_paper else _TRIM_IN_PHOTOGRAPHS, _TRIM)
+        top, bottom = (_within(rows.argmax() / len(rows) - 0.05, trims) for rows in (inked, inked[::-1]))
         kept = 1 - top - bottom
         trimmed = parts_of(corners, np.array([0, top, 1, 1 - bottom]))
         crop = self._crop(region, trimmed, 1, _within(_ROOMY * density, _CAREFUL_WIDTHS) * kept**0.5)

@@ -51,9 +51,9 @@ def with_lone_digits(readings: list[Reading], reader: LineReader) -> list[Readin
         distances = np.abs(centres - complex(*reading.corners.mean(axis=0)))
         nearest = np.argpartition(distances, min(_NEIGHBOURS, len(others)) - 1)[:_NEIGHBOURS]
         if not has_cjk if is_wide(reading.text) else numeric[nearest].mean() > 0.5:
-            settled[index] = max(
-                reader.careful(reading), reading, key=lambda it: (it.text.isdigit(), it.quality)
-            )
+            again = reader.careful(reading)
+            if again.text.isdigit() and again.quality > 0.5:
+                settled[index] = replace(again, region=replace(again.region, score=1.0, tentative=False))
     return settled
 
 

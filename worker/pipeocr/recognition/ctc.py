@@ -75,9 +75,10 @@ def in_keeping(transcript: Transcript) -> Transcript:
             for side in (characters[max(0, index - 2) : index][::-1], characters[index + 1 : index + 3])
         )
         near = before[:1] + after[:1] if before and after else before + after
-        mine = _kind(characters[index])
-        is_capital = not before and mine == "Lu" and near == ["Ll", "Ll"]
-        if mine and near == [_kind(rival)] * 2 != [mine] * 2 and not is_capital:
+        if len(near) < 2 or near[0] != near[1]:
+            continue
+        fitting = {"Ll", "Lu"} if near[0] == "Ll" and not before else {near[0]}
+        if _kind(rival) in fitting and _kind(characters[index]) not in {"", *fitting}:
             characters[index], scores[index] = rival, odds
     return replace(transcript, characters=characters, scores=scores)
 

@@ -16,6 +16,7 @@ from .vertical import is_vertical, read_column
 UPWARDS, UPSIDE_DOWN, DOWNWARDS = 1, 2, 3
 # Text the wrong way up reads at a quality of 0.4 to 0.75.
 GOOD = 0.85
+_REVERSIBLE = frozenset("01689HINOSXZMWlnouszx一二三口日田王中十")
 
 
 def is_tall(region: Region) -> bool:
@@ -28,16 +29,28 @@ def read_any_way(region: Region, reader: LineReader, first: Reading | None = Non
         return _read_tall(region, reader)
     reading = first or reader.first(region, region.corners)
     if reading.quality < GOOD and region.width > 1.5 * region.height:
-        flipped = reader.quick(region, turned(region.corners, UPSIDE_DOWN))
-        if convinces(flipped, reading):
+        start = start_of(region)
+        flipped = reader.quick(start, turned(start.corners, UPSIDE_DOWN))
+        if start is not region and flipped.quality > reading.quality:
+            flipped = reader.quick(region, turned(region.corners, UPSIDE_DOWN))
+        if flipped.region is region and convinces(flipped, reading):
             reading = flipped
     return [reader.improved(reading)]
 
 
+def start_of(line: Region) -> Region:
+    """Enough of a line, about ten letters, to tell which way up it is."""
+    share = 5 * line.thickness / line.length
+    if share > 0.7:
+        return line
+    bounds = np.array([0, 0, share, 1] if line.width > line.height else [0, 0, 1, share])
+    return replace(line, corners=parts_of(line.corners, bounds))
+
+
 def convinces(challenger: Reading, holder: Reading) -> bool:
-    """One character proves nothing: a 6 is a 9, and a 1 is a dash."""
-    letters = sum(character.isalnum() for character in challenger.characters)
-    return letters >= 2 and challenger.quality > max(GOOD, holder.quality + 0.1)
+    """Only characters that cannot be turned into others prove anything: a 6 is a 9, and a 1 is a dash."""
+    telling = sum(character.isalnum() and character not in _REVERSIBLE for character in challenger.characters)
+    return telling > 0 and challenger.count > 1 and challenger.quality > max(GOOD, holder.quality + 0.1)
 
 
 def _read_tall(region: Region, reader: LineReader) -> list[Reading]:

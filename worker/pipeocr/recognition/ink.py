@@ -58,6 +58,7 @@ def fit(ink: NDArray[np.uint8], centres: Floats, advances: Floats, aspect: float
     if not len(centres):
         return Fit(np.empty((0, 4)), np.empty(0), float(np.count_nonzero(columns > height / 6)))
     starts, ends = clear_runs(columns)
+    marks = ends[:-1], starts[1:]
     between = (centres[:-1] * advances[1:] + centres[1:] * advances[:-1]) / (advances[:-1] + advances[1:])
     lefts, rights = np.concatenate(([0], between)), np.concatenate((between, [width]))
     narrowest_first = np.argsort(ends - starts, kind="stable")
@@ -68,13 +69,11 @@ def fit(ink: NDArray[np.uint8], centres: Floats, advances: Floats, aspect: float
     rights[following[following > 0] - 1] = starts[following > 0]
     gaps = lefts[1:] - rights[:-1]
 
-    pitches = np.sort(np.diff(centres) * 2 / (advances[:-1] + advances[1:]))
+    pitches = np.sort((centres[1:] - centres[:-1]) * 2 / (advances[:-1] + advances[1:]))
     em = max(0.7 * height * aspect, pitches[len(pitches) // 3] if len(pitches) > 2 else 0)
     reach = (advances / 2 + 0.12) * em + 2
     solid = np.concatenate(([0], np.cumsum(columns > height / 6)))
-    free = np.concatenate(([0], centres + reach)), np.concatenate((centres - reach, [width]))
-    before, after = (solid[edge.clip(0, width).astype(np.intp)] for edge in free)
-    unread = float(np.maximum(after - before - 1, 0).sum())
+    unread = max(_out_of_reach(solid, centres, reach), _unclaimed(solid, marks, centres, advances, em))
 
     # A box takes in neither unread ink nor a leader of dots that lies beside its character.
     lefts = np.minimum(np.maximum(lefts, centres - 1.6 * reach), centres - 0.5)
@@ -83,3 +82,29 @@ def fit(ink: NDArray[np.uint8], centres: Floats, advances: Floats, aspect: float
     rows = np.maximum.reduceat(ink, cuts, axis=1)[:, ::2]
     tops, bottoms = rows.argmax(axis=0), height - rows[::-1].argmax(axis=0)
     return Fit(np.stack((lefts, tops, rights, bottoms), axis=1), gaps, unread)
+
+
+def _out_of_reach(solid: NDArray[Any], centres: Floats, reach: Floats) -> float:
+    """The columns of ink that are too far from every character to be part of it. `solid` is their running count."""
+    width = len(solid) - 1
+    free = np.concatenate(([0], centres + reach)), np.concatenate((centres - reach, [width]))
+    before, after = (solid[edge.clip(0, width).astype(np.intp)] for edge in free)
+    return float(np.maximum(after - before - 1, 0).sum())
+
+
+def _unclaimed(
+    solid: NDArray[Any],
+    marks: tuple[NDArray[np.intp], NDArray[np.intp]],
+    centres: Floats,
+    advances: Floats,
+    em: float,
+) -> float:
+    """The columns of letter-sized marks on which no character falls: letters that the dictionary lacks."""
+    lefts, rights = marks
+    following = np.searchsorted(centres, lefts - 2)
+    empty = (following == np.searchsorted(centres, rights + 2)) & (rights - lefts > 0.3 * em)
+    if not empty.any():
+        return 0.0
+    in_one_piece = np.concatenate(([True], advances < 1, [True]))  # a wide character may be in several
+    empty &= in_one_piece[following] & in_one_piece[following + 1]
+    return float((solid[rights] - solid[lefts])[empty].sum())

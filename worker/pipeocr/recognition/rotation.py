@@ -1,26 +1,24 @@
 """Decides which way up a page is, by reading the start of a few of its lines both ways."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
-from pipeocr.geometry import parts_of, turned
+from pipeocr.geometry import turned
 from pipeocr.region import Region
 from pipeocr.threads import Threads
 
 from .attempts import LineReader
-from .direction import DOWNWARDS, GOOD, UPSIDE_DOWN, UPWARDS, convinces
+from .direction import DOWNWARDS, GOOD, UPSIDE_DOWN, UPWARDS, convinces, start_of
+from .survey import Survey
 from .transcriber import Transcriber
 from .vertical import is_vertical
 
-# A sample's length, in heights of its line: about ten letters.
-_SAMPLE = 5
 _FIRST_VOTERS, _VOTERS = 2, 12
 
 
-def quarter_turns(regions: Sequence[Region], transcriber: Transcriber, threads: Threads) -> int:
+def quarter_turns(
+    regions: Sequence[Region], survey: Survey, transcriber: Transcriber, threads: Threads
+) -> int:
     """The clockwise quarter turns that set the page upright: none, unless most of its text says otherwise."""
     lines = [region for region in regions if region.length > 1.8 * region.thickness and not region.tentative]
     tall = [line for line in lines if line.height > line.width]
@@ -28,6 +26,8 @@ def quarter_turns(regions: Sequence[Region], transcriber: Transcriber, threads: 
         region.length for region in regions if not region.tentative
     ):
         voters, ways = tall, (DOWNWARDS, UPWARDS)
+    elif 3 * sum(reading.quality > GOOD for reading in survey.values()) > len(survey):
+        return 0
     else:
         voters, ways = [line for line in lines if line.width > line.height], (0, UPSIDE_DOWN)
     voters.sort(key=lambda line: line.thickness / line.length)
@@ -42,9 +42,7 @@ def quarter_turns(regions: Sequence[Region], transcriber: Transcriber, threads: 
 
 
 def _vote(line: Region, ways: tuple[int, int], reader: LineReader) -> int | None:
-    share = min(1.0, _SAMPLE * line.thickness / line.length)
-    bounds = np.array([0, 0, share, 1] if line.width > line.height else [0, 0, 1, share])
-    sample = replace(line, corners=parts_of(line.corners, bounds))
+    sample = start_of(line)
     first = reader.quick(sample, turned(sample.corners, ways[0]))
     if ways[0] == 0 and first.quality > (1 + GOOD) / 2:
         return 0

@@ -13,7 +13,7 @@ _CLEAR = 0.13
 _CLEAR_IN_CJK = 0.22
 _ALWAYS = 0.75
 _ALWAYS_IN_CJK = 1.3  # its punctuation leaves most of an em empty, and its headings are spaced out
-_POSSIBLE = 0.05
+_POSSIBLE, _LIKELY = 0.05, 0.3
 
 
 def word_breaks(
@@ -26,14 +26,18 @@ def word_breaks(
     usual, spaces = _middle(gaps[~said]), _middle(gaps[said])
     clear = gaps > max(2 * usual + _CLEAR, 0.7 * spaces)
     if "@" in glyphs:  # the model tends to end a word there
-        is_at = np.array(glyphs) == "@"
+        is_at = np.array([glyph == "@" for glyph in glyphs])
         said = said & (clear | ~(is_at[:-1] | is_at[1:]))
-    breaks = said | (clear & (chances > _POSSIBLE)) | (gaps > _ALWAYS + usual)
+    chances = chances * [
+        glyph not in ".,@" for glyph in glyphs[:-1]
+    ]  # these have room after them in a word too
+    likely = (chances > _LIKELY) & (gaps > max(1.5 * usual + _CLEAR / 2, 0.7 * spaces))
+    breaks = said | likely | (clear & (chances > _POSSIBLE)) | (gaps > _ALWAYS + usual)
     if "".join(glyphs).isascii():
         return breaks
     wide = np.array([is_wide(glyph) for glyph in glyphs])
-    said_in_cjk = said & (~(wide[:-1] & wide[1:]) | (gaps > 1.5 * usual + _CLEAR_IN_CJK))
-    return np.where(wide[:-1] | wide[1:], said_in_cjk | (gaps > _ALWAYS_IN_CJK), breaks)
+    in_cjk = np.where(wide[:-1] & wide[1:], said & (gaps > 1.5 * usual + _CLEAR_IN_CJK), said | likely)
+    return np.where(wide[:-1] | wide[1:], in_cjk | (gaps > _ALWAYS_IN_CJK), breaks)
 
 
 def _middle(gaps: Floats) -> float:

@@ -135,6 +135,17 @@ def test_a_heading_flush_left_belongs_to_figures_flush_right_and_so_does_a_curre
     ]
 
 
+@pytest.mark.parametrize(("text", "kept"), [("Glue", True), ("Source: us", False), ("* Dry", False)])
+def test_a_lone_last_line_is_a_row_unless_it_is_a_note(text, kept):
+    rows = [*STOCK, [text, "", "", ""]]
+    assert page_with(rows).tables() == [rows if kept else STOCK]
+
+
+def test_closely_set_wrapped_cells_are_not_a_column_of_prose():
+    rows = [WRAPPED[0], *([f"A-{row}", WRAPPED[3 + row % 2][1], "4.50"] for row in range(6))]
+    assert page_with(rows, padding=(1, 0.13), centred=True).tables() == [rows]
+
+
 def test_a_blank_line_or_a_subheading_does_not_end_a_table():
     rows = [
         *STOCK[:3],

@@ -60,7 +60,9 @@ def _chains(runs: list[Run], wordy: set[Run]) -> list[list[Run]]:
     full: dict[Run, Run] = {}
     tails: dict[Run, Run] = {}
     for a, b in below.items():
-        if a in wordy and pitch[a] < 1.3 * min(pitch_before.get(a, inf), pitch.get(b, inf)):
+        # A capital after only a little more space is the next cell of a closely set table.
+        leeway = 1.08 if b.text[0].isupper() else 1.3
+        if a in wordy and pitch[a] < leeway * min(pitch_before.get(a, inf), pitch.get(b, inf)):
             ratio = (b.right - b.left) / max(a.right - a.left, 1)
             shift = min(abs(b.left - a.left), abs(b.right - a.right), abs(b.centre - a.centre))
             if b in wordy and 0.65 < ratio < 1.5 and shift < 3 * a.em:

@@ -9,7 +9,7 @@ import numpy as np
 from ..boxes import Box, extent, middle_value, rows
 from ..pieces import BROAD_GAP, Piece
 from ..runs import Run
-from ..wording import CAPTION, MARKER, is_figure, is_wordy
+from ..wording import CAPTION, FIELD, MARKER, SENTENCE_END, is_figure, is_wordy
 from .columns import Columns
 from .lattice import Entry, Lattice, Place
 from .records import divide
@@ -163,8 +163,8 @@ def _belongs(line: Row, table: list[Row], columns: Columns, strokes: Strokes) ->
             cell, 1, len(columns)
         )
         return gap < 0.2 * line.size or (first > 0 and (enclosed or not is_title))
-    near = is_figure(cell.text) or (gap < 0.9 * line.size and not cell.text[0].isupper())
-    return stop - first == 1 and (first > 0 or enclosed or near)
+    is_note = FIELD.match(cell.text) or SENTENCE_END.search(cell.text) or not cell.text[0].isalnum()
+    return stop - first == 1 and (first > 0 or enclosed or (gap < usual + 0.25 * line.size and not is_note))
 
 
 def _lattice(lines: list[Row], columns: Columns, strokes: Strokes) -> Lattice | None:

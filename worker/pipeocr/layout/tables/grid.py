@@ -17,7 +17,7 @@ class Grid:
         self._across, self._down, self._size = across, down, size
         xs, ys = _places(down, across, size), _places(across, down, size)
         upright, level = _walls(down, xs, ys, size), _walls(across, ys, xs, size)
-        lattice.xs, lattice.ys = _in_use(xs, upright, level), _in_use(ys, level, upright)
+        lattice.xs, lattice.ys = _in_use(xs, upright, level, size), _in_use(ys, level, upright, size)
 
     def drop_idle_columns(self, filled: set[Place]) -> None:
         """A wall in only a row or two is a speck or a stroke of shading, unless it has text on both sides."""
@@ -86,11 +86,18 @@ def _walls(strokes: Values, places: Values, marks: Values, size: float) -> Value
     return np.asarray(covered / np.diff(marks))
 
 
-def _in_use(places: Values, walls: Values, crossing: Values) -> Values:
+def _in_use(places: Values, walls: Values, crossing: Values, size: float) -> Values:
     """Strokes that wall no cell, or that no rule reaches, are underlines, handwriting or pictures."""
     reached = np.flatnonzero(crossing.max(axis=0, initial=0) > 0.55)
     if not len(reached):
         return places[:0]
     first, last = reached[0], reached[-1] + 1
     inner = np.flatnonzero(walls[first + 1 : last].max(axis=1, initial=0) > 0.75) + first + 1
-    return places[[first, *inner, last]]
+    kept = [first]
+    for index in (*inner, last):
+        # No cell is thinner than its text: of two such walls, the less complete is a word's edge or a shadow.
+        if places[index] - places[kept[-1]] > 0.9 * size:
+            kept.append(index)
+        elif walls[index].mean() > walls[kept[-1]].mean():
+            kept[-1] = index
+    return places[kept]

@@ -42,9 +42,11 @@ def _holds_several(band: list[Row], index: int, bands: int, lines: int) -> bool:
 
 
 def _spans(upper: Row, lower: Row) -> bool:
-    """Whether a heading spans those on the next line, or is set out of line with the one under it."""
+    """Whether a heading spans those on the next line, or is out of line with them, or well apart."""
     if any(entry.span > 1 for entry in lower):
         return False
+    if 2 * len(upper) <= len(lower) and _pitch(upper, lower) > 1.7 * middle_value(e.size for e in lower):
+        return True
     under = {entry.place[1]: entry for entry in lower} if len(upper) < len(lower) else {}
     for a in upper:
         b = under.get(a.place[1], a)

@@ -39,7 +39,9 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("bundle")
-    name = parser.parse_args().bundle
+    parser.add_argument("--keep-ranges", action="store_true", help="only derive again, and pin the digests")
+    arguments = parser.parse_args()
+    name = arguments.bundle
     bundle = bundles.load(name, None, "fp32")
     detection, half = bundle.profile.detection, (0.5, 0.5, 0.5)
     pins = {}
@@ -47,11 +49,12 @@ def main() -> None:
         ("detector", bundle.detector.data, samples.page, 100, detection.mean, detection.deviation),
         ("recogniser", bundle.recogniser.data, samples.line, 400, half, half),
     ):
-        ranges = msgspec.json.encode(measure(original, draw, count, mean, deviation)) + b"\n"
-        (HERE / f"{name}.{role}.json").write_bytes(ranges)
-        derived = derive(original, ranges)
+        ranges = HERE / f"{name}.{role}.json"
+        if not arguments.keep_ranges:
+            ranges.write_bytes(msgspec.json.encode(measure(original, draw, count, mean, deviation)) + b"\n")
+        derived = derive(original, ranges.read_bytes())
         digest = hashlib.sha256(derived).hexdigest()
-        pins[role] = {"size": len(derived), "sha256": digest, "ranges": f"int8/{name}.{role}.json"}
+        pins[role] = {"size": len(derived), "sha256": digest, "ranges": f"int8/{ranges.name}"}
     (HERE / f"{name}.json").write_text(json.dumps({"int8": pins}, indent=2) + "\n")
 
 

@@ -1,6 +1,5 @@
 """Turns readings into the protocol's lines and words, and says what was found but is not among them."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, islice
@@ -10,7 +9,7 @@ import numpy as np
 
 from pipeocr_protocol import Block, Character, Line, PageWarning, Quad, Word
 
-from .geometry import Corners, parts_of, to_quads, turned
+from .geometry import Corners, aspect_of, parts_of, to_quads, turned
 from .recognition import Reading, logical_order
 
 DEFAULT_MIN_CONFIDENCE = 0.5
@@ -150,7 +149,7 @@ def _word_spans(reading: Reading) -> list[tuple[int, int]]:
 def _shapes(reading: Reading, words: list[tuple[int, int]], characters: bool) -> Corners:
     """The corners of the line, then of each word, then, if wanted, of each character."""
     corners = reading.corners
-    pad_x = _PAD_X * math.dist(corners[0], corners[3]) / math.dist(corners[0], corners[1])
+    pad_x = _PAD_X / aspect_of(corners)
     each = reading.bounds.tolist()
     bounds = [(0.0, 0.0, 1.0, 1.0)]
     for start, end in words:

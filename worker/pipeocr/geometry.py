@@ -72,6 +72,12 @@ def sides(corners: Corners) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     return np.maximum(edges[..., 0], edges[..., 2]), np.maximum(edges[..., 1], edges[..., 3])
 
 
+def aspect_of(corners: Corners) -> float:
+    """One parallelogram's width over its height."""
+    top_left, top_right, _, bottom_left = corners.tolist()
+    return math.dist(top_left, top_right) / math.dist(top_left, bottom_left)
+
+
 def turned(corners: Corners, quarter_turns: int) -> Corners:
     """The same shape, for text that needs this many clockwise quarter turns to stand upright."""
     return np.roll(corners, quarter_turns, axis=-2)

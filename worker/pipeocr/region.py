@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -22,25 +21,24 @@ class Region:
     score: float
     # A guess that counts only if it reads well, and that is dropped with no warning if it does not.
     tentative: bool = False
+    width: float = field(init=False)
+    height: float = field(init=False)
 
-    @cached_property
-    def width(self) -> float:
-        return math.dist(self.corners[0], self.corners[1])
+    def __post_init__(self) -> None:
+        top_left, top_right, _, bottom_left = self.corners.tolist()
+        object.__setattr__(self, "width", math.dist(top_left, top_right))
+        object.__setattr__(self, "height", math.dist(top_left, bottom_left))
 
-    @cached_property
-    def height(self) -> float:
-        return math.dist(self.corners[0], self.corners[3])
-
-    @cached_property
+    @property
     def thickness(self) -> float:
         """The height of the text, whichever way it runs."""
         return min(self.width, self.height)
 
-    @cached_property
+    @property
     def length(self) -> float:
         return max(self.width, self.height)
 
-    @cached_property
+    @property
     def area(self) -> float:
         return self.width * self.height
 

@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from pipeocr.geometry import Corners, parts_of
+from pipeocr.geometry import Corners, aspect_of, parts_of
 from pipeocr.inference.recognisers import STEP
 from pipeocr.page import Raster
 from pipeocr.region import Region
@@ -97,17 +97,13 @@ class LineReader:
         return fitted(region, corners, in_keeping(self.transcriber.alone(crop)), crop, respace=True)
 
     def _crop(self, region: Region, corners: Corners, height: float, width: float) -> Raster:
-        full = self._full_width(region, corners)
+        full = self.transcriber.full_width(aspect_of(corners))
         columns = max(full * width, min(full, 6 * STEP), 2 * STEP)  # a character or two need no narrowing
         size = round(columns / STEP) * STEP, round(self.transcriber.profile.height * height)
         return stretched(strip(region.view, corners, *size))
 
-    def _full_width(self, region: Region, corners: Corners) -> float:
-        as_read = replace(region, corners=corners)
-        return self.transcriber.natural_width(as_read.width, as_read.height)
-
     def _density_of(self, reading: Reading) -> float:
-        return len(reading.characters) * STEP / self._full_width(reading.region, reading.corners)
+        return len(reading.characters) * STEP / self.transcriber.full_width(aspect_of(reading.corners))
 
     def _is_crowded(self, reading: Reading) -> bool:
         return reading.steps < _CROWDED * len(reading.characters)

@@ -29,7 +29,7 @@ def read_chunk(regions: Sequence[Region], transcriber: Transcriber) -> list[Read
     area = sum(_width(region) * _height(region) for region in regions)
     guard.limits.check("max_pixels", area, "recognise", "the crops in hand have {} pixels")
     guard.afford(3 * area, "recognise")
-    widths = [transcriber.natural_width(_width(region), _height(region)) for region in regions]
+    widths = [transcriber.full_width(_width(region) / _height(region)) for region in regions]
     longest = profile.piece_width or math.inf
     shared = max([profile.min_width, *(int(width) for width in widths if width <= longest)])
     crops = [

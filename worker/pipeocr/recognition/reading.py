@@ -1,11 +1,10 @@
 """What recognition makes of a region."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 
 import numpy as np
 
-from pipeocr.geometry import Corners
+from pipeocr.geometry import Corners, aspect_of
 from pipeocr.inference.recognisers import STEP
 from pipeocr.page import Raster
 from pipeocr.region import Region
@@ -37,15 +36,15 @@ class Reading:
     careful: bool = False
     vertical: bool = False
 
-    @cached_property
+    @property
     def text(self) -> str:
         return "".join(self.characters)
 
-    @cached_property
+    @property
     def count(self) -> int:
         return len(self.characters) - self.characters.count(" ")
 
-    @cached_property
+    @property
     def quality(self) -> float:
         """The share of the print that is likely to have been read right."""
         return max(0.0, self.count - self.total_risk) / max(1.0, self.count + self.unread)
@@ -56,8 +55,7 @@ def fitted(
 ) -> Reading:
     """Place each character on the crop's ink. With `respace`, the ink has a say in where words end."""
     height, width = crop.shape[:2]
-    sides = replace(region, corners=corners)
-    aspect = width / height * sides.height / sides.width
+    aspect = width / height / aspect_of(corners)
     printed = np.flatnonzero([not character.isspace() for character in transcript.characters])
     glyphs = [transcript.characters[index] for index in printed.tolist()]
     centres = np.minimum(transcript.centres[printed] * STEP, width - 1)

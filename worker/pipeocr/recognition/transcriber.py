@@ -26,9 +26,9 @@ class Transcriber:
     guard: Guard
     allowlist: Allowlist | None = None
 
-    def natural_width(self, length: float, thickness: float) -> float:
+    def full_width(self, aspect: float) -> float:
         """The width of a line at the model's height, which a limit bounds."""
-        width = length * self.profile.height / thickness
+        width = aspect * self.profile.height
         self.guard.limits.check(
             "max_line_width", int(width), "recognise", "a line is {} pixels wide when scaled"
         )

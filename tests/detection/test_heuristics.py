@@ -21,10 +21,10 @@ def marks_of(image):
 
 
 def test_the_page_scale_follows_the_area_but_spares_narrow_and_tiny_images():
-    assert page_scale(800, 600) == 1
-    assert page_scale(2480, 3508) == pytest.approx(0.33, abs=0.01)
-    assert page_scale(800, 14_000) > 0.7
-    assert page_scale(50, 12) == 2
+    assert page_scale(800, 600, 920_000) == 1
+    assert page_scale(2480, 3508, 920_000) == pytest.approx(0.33, abs=0.01)
+    assert page_scale(800, 14_000, 920_000) > 0.7
+    assert page_scale(50, 12, 920_000) == 2
 
 
 def test_large_print_lowers_the_scale_and_small_print_does_not():

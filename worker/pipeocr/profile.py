@@ -19,7 +19,10 @@ class DetectionProfile(_Settings, frozen=True, kw_only=True):
     # `adaptive` follows the size of the text, in tiles where needed. The others are one pass with the
     # long side capped; `paddlex` adds that toolkit's padding of tiny images.
     scaling: Literal["adaptive", "capped", "paddlex"]
+    # The cap on the long side or, if `adaptive`, on the side of a square tile.
     max_side: Side
+    # If `adaptive`: the pixels for a whole page, at which body text comes out 14 to 25 pixels high.
+    page_area: Annotated[int, msgspec.Meta(ge=10_000, le=50_000_000)] = 920_000
     # For each of B, G and R: (value / 255 - mean) / deviation.
     mean: tuple[float, float, float]
     deviation: tuple[Deviation, Deviation, Deviation]
@@ -45,6 +48,8 @@ class RecognitionProfile(_Settings, frozen=True, kw_only=True):
     batch: Annotated[int, msgspec.Meta(ge=1, le=64)] = 1
     # Fit each crop to its ink and its pitch, and read a doubtful line again in other ways.
     adaptive: bool = False
+    # If `adaptive`: the chance that a character is wrong which calls for a second reading.
+    doubt: Probability = 0.1
     # The model emits characters from left to right even in scripts that are written the other way.
     right_to_left: bool = False
 

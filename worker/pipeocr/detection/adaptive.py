@@ -17,7 +17,6 @@ from .shapes import levelled, sideways_runs
 from .tiles import MARGIN, Scanner
 
 # These are the detector's pixels, so they follow the scale.
-_PAGE_AREA = 920_000  # body text on a full page comes out 14 to 25 pixels high
 _NARROW_SIDE = 576  # a long screenshot or receipt is judged by its width
 _SMALL = 10.5  # under this height lines merge and break up
 _COMFORTABLE = 17
@@ -36,7 +35,7 @@ def detect_adaptively(scanner: Scanner) -> list[Region]:
     window = detail.marked().within(*view.size)
     if not window.area:
         return []
-    marks = Marks.of(view, window, page_scale(*view.size))
+    marks = Marks.of(view, window, page_scale(*view.size, scanner.profile.page_area))
     scale = text_scale(marks.scale, marks.letter_height())
     regions = scanner.scan(window, scale)
     huge = _huge_letters(scanner, window, scale, regions)
@@ -47,10 +46,10 @@ def detect_adaptively(scanner: Scanner) -> list[Region]:
     return marks.with_lone_characters(regions) + sideways_runs(regions) + huge
 
 
-def page_scale(width: int, height: int) -> float:
+def page_scale(width: int, height: int, area: int) -> float:
     if min(width, height) < 2 * _COMFORTABLE:  # one tightly cut line, which the model sees best with room
         return min(_MAX_SCALE, max(1.0, 24 / min(width, height)))
-    return min(1.0, max(math.sqrt(_PAGE_AREA / (width * height)), _NARROW_SIDE / min(width, height)))
+    return min(1.0, max(math.sqrt(area / (width * height)), _NARROW_SIDE / min(width, height)))
 
 
 def text_scale(page_scale: float, letter_height: float | None) -> float:

@@ -24,9 +24,8 @@ _QUICK_WIDTHS = (0.52, 0.8)
 _CAREFUL_WIDTHS = (0.66, 2.0)
 # Steps for each character. A doubled letter needs a blank between its halves, and spaces need room too.
 _CROWDED, _ENOUGH, _ROOMY = 1.55, 1.9, 2.3
-# The risk in one character that calls for a second reading. That costs by the character, so a long line
-# must also have enough to gain for each.
-_DOUBT, _DOUBT_EACH = 0.1, 0.005
+# A second reading costs by the character, so a line longer than this must have more to gain from one.
+_SHORT = 20
 # If more of a page's lines than this need a second reading, the first is a waste.
 _HOPELESS = 0.6
 # The most of a line's height to trim, above and below, from the detector's generous margins; and the least
@@ -61,7 +60,7 @@ class LineReader:
         )
 
     def improved(self, first: Reading) -> Reading:
-        if first.careful and self.pace == "thorough" and first.worst_risk > _DOUBT:
+        if first.careful and self.pace == "thorough" and self._is_in_doubt(first):
             second = self.quick(first.region, first.corners)
             if second.count >= first.count and second.quality > first.quality:
                 return second
@@ -109,7 +108,8 @@ class LineReader:
         return reading.steps < _CROWDED * len(reading.characters)
 
     def _is_in_doubt(self, reading: Reading) -> bool:
-        unsure = reading.worst_risk > _DOUBT and reading.total_risk > _DOUBT_EACH * reading.count
+        doubt = self.transcriber.profile.doubt
+        unsure = reading.worst_risk > doubt and reading.total_risk > doubt * reading.count / _SHORT
         return unsure or not reading.count or reading.unread >= 1 or self._is_crowded(reading)
 
 

@@ -16,7 +16,7 @@ from .vertical import is_vertical, read_column
 UPWARDS, UPSIDE_DOWN, DOWNWARDS = 1, 2, 3
 # Text the wrong way up reads at a quality of 0.4 to 0.75.
 GOOD = 0.85
-_REVERSIBLE = frozenset("01689HINOSXZMWlnouszx一二三口日田王中十")
+_REVERSIBLE = frozenset("0125689HINOSXZMWlnouszx一二三口日田王中十")
 
 
 def is_tall(region: Region) -> bool:

@@ -112,7 +112,7 @@ def without_measured_words(block: Block, *, whole_line: bool) -> Block:
 
 def _plausibility(reading: Reading) -> float:
     """A texture or a logo can get past either model alone, but seldom convinces both."""
-    both = reading.region.score * (1 - reading.total_risk / reading.count)
+    both = reading.region.score * (1 - reading.expected_errors / reading.count)
     if (
         reading.count == 1 and not reading.text.isascii()
     ):  # any dense pattern is close to some Chinese character
@@ -131,9 +131,8 @@ def _as_typed(reading: Reading) -> Reading:
     order = logical_order(reading.characters)
     indexes = [index for index, _ in order]
     characters = [character for _, character in order]
-    return replace(
-        reading, characters=characters, scores=reading.scores[indexes], bounds=reading.bounds[indexes]
-    )
+    moved = {name: getattr(reading, name)[indexes] for name in ("scores", "risks", "bounds")}
+    return replace(reading, characters=characters, **moved)
 
 
 def _word_spans(reading: Reading) -> list[tuple[int, int]]:

@@ -15,13 +15,14 @@ from pipeocr.resample import stretched, strip
 from .ctc import in_keeping
 from .ink import ink_of
 from .reading import Reading, fitted
+from .splicing import doubtful_stretches, spliced
 from .transcriber import Transcriber
 
 # The model's work is in proportion to the crop's area, and clean print reads as well at under half of it.
 # These are shares of the model's full height, and the least and most of a line's width at that height.
 _LOW = 2 / 3
-_QUICK_WIDTHS = (0.52, 0.8)
-_CAREFUL_WIDTHS = (0.66, 2.0)
+_QUICK_WIDTHS = (0.46, 0.8)
+_CAREFUL_WIDTHS = (0.54, 2.0)
 # Steps for each character. A doubled letter needs a blank between its halves, and spaces need room too.
 _CROWDED, _ENOUGH, _ROOMY = 1.55, 1.9, 2.3
 # A second reading costs by the character, so a line longer than this must have more to gain from one.
@@ -66,7 +67,16 @@ class LineReader:
                 return second
         if not (self._is_crowded(first) if first.careful else self._is_in_doubt(first)):
             return first
-        density = max(self._density_of(first), self.density * (first.unread >= 1 or first.count < 4))
+        density = max(self._density_of(first), self.density * (_has_gaps(first) or first.count < 4))
+        if (
+            not first.careful
+            and first.count > _SHORT
+            and not self._is_crowded(first)
+            and not _has_gaps(first)
+        ):
+            stretches = doubtful_stretches(first, self.transcriber.profile.doubt)
+            if sum(end - start for start, end in stretches) < 0.7 * len(first.characters):
+                return spliced(first, stretches, lambda part: self._careful(first.region, part, density))
         second = self._careful(first.region, first.corners, density)
         return first if second.quality < first.quality - 0.1 else second
 
@@ -109,8 +119,13 @@ class LineReader:
 
     def _is_in_doubt(self, reading: Reading) -> bool:
         doubt = self.transcriber.profile.doubt
-        unsure = reading.worst_risk > doubt and reading.total_risk > doubt * reading.count / _SHORT
-        return unsure or not reading.count or reading.unread >= 1 or self._is_crowded(reading)
+        if not reading.count or _has_gaps(reading) or self._is_crowded(reading):
+            return True
+        return bool(reading.risks.max() > doubt and reading.expected_errors > doubt * reading.count / _SHORT)
+
+
+def _has_gaps(reading: Reading) -> bool:
+    return reading.unread >= max(1, reading.count / _SHORT)
 
 
 def _within(value: float, limits: tuple[float, float]) -> float:

@@ -20,15 +20,12 @@ class Reading:
     region: Region
     # The region's corners, or those of the part that was read, from where the text starts.
     corners: Corners
-    # Spaces included, with a score and a row of `bounds` for each.
+    # Spaces included. For each: its probability, the chance of an error in it or just after it, and its left,
+    # top, right and bottom as fractions of the sides of `corners`.
     characters: list[str]
     scores: Floats
-    confidence: float
-    # Left, top, right and bottom, as fractions of the sides of `corners`.
+    risks: Floats
     bounds: Floats
-    # The highest chance that any one character is wrong, and how many can be expected to be.
-    worst_risk: float = 0.0
-    total_risk: float = 0.0
     # About how many characters' worth of ink was not read.
     unread: float = 0.0
     # How many steps the model had for it, and whether its crop was made with care.
@@ -45,9 +42,18 @@ class Reading:
         return len(self.characters) - self.characters.count(" ")
 
     @property
+    def confidence(self) -> float:
+        return float(self.scores.sum()) / max(1, len(self.scores))
+
+    @property
+    def expected_errors(self) -> float:
+        return float(self.risks.sum())
+
+    @property
     def quality(self) -> float:
         """The share of the print that is likely to have been read right."""
-        return max(0.0, self.count - self.total_risk) / max(1.0, self.count + self.unread)
+        count = self.count
+        return max(0.0, count - self.expected_errors) / max(1.0, count + self.unread)
 
 
 def fitted(
@@ -55,37 +61,30 @@ def fitted(
 ) -> Reading:
     """Place each character on the crop's ink. With `respace`, the ink has a say in where words end."""
     height, width = crop.shape[:2]
-    aspect = width / height / aspect_of(corners)
+    stretch = width / height / aspect_of(corners)
     printed = np.flatnonzero([not character.isspace() for character in transcript.characters])
     glyphs = [transcript.characters[index] for index in printed.tolist()]
     centres = np.minimum(transcript.centres[printed] * STEP, width - 1)
-    placed = fit(ink_of(crop), centres, np.array([advance(glyph) for glyph in glyphs]), aspect)
-    unread = placed.unread / (0.2 * height * aspect)
-    if not glyphs:
-        return Reading(region, corners, [], np.empty(0), 0.0, placed.bounds, unread=unread)
+    placed = fit(ink_of(crop), centres, np.array([advance(glyph) for glyph in glyphs]), stretch)
+    unread = placed.unread / (0.2 * height * stretch)
     bounds = placed.bounds / (width, height, width, height)
-    risks = float(transcript.risks.max()), float(transcript.risks.sum())
+    if not glyphs:
+        return Reading(region, corners, [], np.empty(0), np.empty(0), bounds, unread)
     if not respace:
-        nearest = np.searchsorted(printed, np.arange(len(transcript.characters))).clip(max=len(glyphs) - 1)
-        scores = transcript.scores
+        before = (np.searchsorted(printed, np.arange(len(transcript.characters)), "right") - 1).clip(0)
         return Reading(
-            region, corners, transcript.characters, scores, float(scores.mean()), bounds[nearest], *risks
+            region, corners, transcript.characters, transcript.scores, transcript.risks, bounds[before]
         )
-    chances = transcript.space_after[printed[:-1]]
-    breaks = word_breaks(glyphs, printed[1:] - printed[:-1] > 1, chances, placed.gaps / (height * aspect))
-    source = np.repeat(np.arange(len(glyphs)), np.append(breaks, False) + 1)
-    characters = [glyphs[0]]
-    for glyph, parted in zip(glyphs[1:], breaks.tolist(), strict=True):
-        characters += (" ", glyph) if parted else (glyph,)
-    confidence = float(transcript.scores[printed[0] : printed[-1] + 1].mean())
+    said = printed[1:] - printed[:-1] > 1
+    breaks = word_breaks(glyphs, said, transcript.space_after[printed[:-1]], placed.gaps / (height * stretch))
+    characters, source = [glyphs[0]], [0]
+    for index, parted in enumerate(breaks.tolist(), 1):
+        characters += (" ", glyphs[index]) if parted else (glyphs[index],)
+        source += (index - 1, index) if parted else (index,)
+    # A space has the bounds of the character before it, and its score too unless the model emitted it.
+    is_space = np.array([character == " " for character in characters])
+    emitted = printed[source] + (is_space & np.append(said, False)[source])
+    risks = np.add.reduceat(transcript.risks, printed)[source] * ~is_space
     return Reading(
-        region,
-        corners,
-        characters,
-        transcript.scores[printed][source],
-        confidence,
-        bounds[source],
-        *risks,
-        unread,
-        width // STEP,
+        region, corners, characters, transcript.scores[emitted], risks, bounds[source], unread, width // STEP
     )

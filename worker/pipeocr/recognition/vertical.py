@@ -49,9 +49,8 @@ def read_column(downwards: Reading, reader: LineReader) -> Reading:
         column,
         characters=[row.characters[at] for at in printed],
         scores=row.scores[printed],
-        confidence=float(row.scores[printed].mean()),
         bounds=np.array([(at - pitch / 2, top, at + pitch / 2, bottom) for at in cells]),
-        total_risk=float(row.risks.sum()),
+        risks=row.risks[printed],
         unread=max(0, column.count - len(printed)),
     )
     return max(column, rival, key=lambda reading: reading.quality)

@@ -10,16 +10,15 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
-import unicodedata
-from collections import Counter
 from pathlib import Path
 
 import pikepdf
 from msgspec.structs import replace
 
+from engines import timed
 from pipeocr import Engine, Options
 from pipeocr.export import FORMATS, export
+from scoring import Score
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
 
@@ -96,21 +95,10 @@ def compare(scan, transcripts):
 
 
 def token_f1(pages, transcripts):
-    pairs = [(tokens(page), tokens(truth)) for page, truth in zip(pages, transcripts, strict=False)]
-    hits = sum((found & wanted).total() for found, wanted in pairs)
-    return 200 * hits / sum(found.total() + wanted.total() for found, wanted in pairs)
-
-
-def tokens(text):
-    """Without case, and with words broken across lines rejoined."""
-    text = re.sub(r"-\s*\n\s*", "", unicodedata.normalize("NFKC", text))
-    return Counter(re.findall(r"[^\W_]+", text.upper()))
-
-
-def timed(work):
-    started = time.perf_counter()
-    value = work()
-    return time.perf_counter() - started, value
+    score = Score()
+    for page, truth in zip(pages, transcripts, strict=False):
+        score.add_text(page, truth)
+    return score.token_f1
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The stages in order: detect, recognise, arrange."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,13 +8,13 @@ import numpy as np
 from pipeocr_protocol import Diagnostics, Options, Result, Rotation, Tile
 
 from .assembly import DEFAULT_MIN_CONFIDENCE, lines_of, sort_out, warnings_of, without_measured_words
-from .bundles import Bundle
 from .detection import detect
 from .geometry import to_quads
 from .guard import Guard
-from .inference.loading import load_models
+from .inference.models import Models
 from .layout import arrange
 from .page import Page
+from .profile import Profile
 from .recognition import Allowlist, Reading, Transcriber, alphabet_of, quarter_turns, recognise, survey
 from .region import Region
 from .threads import Threads
@@ -23,11 +24,9 @@ _ROTATIONS: tuple[Rotation, ...] = (0, 90, 180, 270)
 
 
 class Pipeline:
-    def __init__(self, bundle: Bundle, *, threads: int, provider: str = "cpu") -> None:
-        self._profile = bundle.profile
-        self._alphabet = alphabet_of(bundle.characters)
-        self.models = load_models(bundle, threads, provider)
-        self.detector_info, self.recogniser_info = self.models.detector_info, self.models.recogniser_info
+    def __init__(self, models: Models, profile: Profile, dictionary: Sequence[str], threads: int) -> None:
+        self._models, self._profile = models, profile
+        self._alphabet = alphabet_of(dictionary)
         self._threads = Threads(threads)
 
     def read(self, page: Page, options: Options, guard: Guard) -> Result:
@@ -38,8 +37,8 @@ class Pipeline:
     def warm(self) -> None:
         """Run each model once."""
         height = self._profile.recognition.height
-        self.models.detector(np.zeros((32, 32), np.uint8))
-        self.models.recogniser(
+        self._models.detector(np.zeros((32, 32), np.uint8))
+        self._models.recogniser(
             [np.zeros((height, 48), np.uint8)], max(48, self._profile.recognition.min_width)
         )
 
@@ -49,7 +48,7 @@ class Pipeline:
     def _read(
         self, page: Page, views: list[View], options: Options, tiles: list[Tile], guard: Guard
     ) -> Result:
-        transcriber = Transcriber(self.models.recogniser, self._profile.recognition, self._alphabet, guard)
+        transcriber = Transcriber(self._models.recogniser, self._profile.recognition, self._alphabet, guard)
         turns = options.rotate // 90 if isinstance(options.rotate, int) else 0
         with guard.stage("detect"):
             regions = self._detect(page, views, turns, tiles, guard)
@@ -76,7 +75,7 @@ class Pipeline:
     ) -> list[Region]:
         regions: list[Region] = []
         for view in (view.turned(turns, guard) for view in views):
-            found, runs = detect(view, self.models.detector, self._profile.detection, guard)
+            found, runs = detect(view, self._models.detector, self._profile.detection, guard)
             regions += found
             guard.limits.check("max_regions", len(regions), "detect", "the image has {} regions or more")
             quads = to_quads(

@@ -12,7 +12,17 @@ import msgspec
 
 from pipeocr import __version__, bundles
 from pipeocr.guard import Guard
-from pipeocr_protocol import DEFAULT_LIMITS, PROTOCOL_VERSION, Info, Limits, OcrError, Options, Result, Stage
+from pipeocr_protocol import (
+    DEFAULT_LIMITS,
+    PROTOCOL_VERSION,
+    Info,
+    Limits,
+    ModelInfo,
+    OcrError,
+    Options,
+    Result,
+    Stage,
+)
 from pipeocr_system import usable_cpus
 
 if TYPE_CHECKING:
@@ -54,11 +64,21 @@ class Reader:
         loader = ThreadPoolExecutor(1, "pipeocr-load")
         try:
             verifying = loader.submit(bundles.load, settings.bundle, settings.models, _precision(settings))
-            from pipeocr.pipeline import Pipeline  # slow, and so done beside the hashing
+            # These imports are slow, so the first is done beside the hashing and the rest beside the sessions.
+            from pipeocr.inference.loading import open_sessions
 
-            self._bundle = verifying.result()
+            bundle = self._bundle = verifying.result()
+            self._sessions = loader.submit(open_sessions, bundle, self._threads, settings.provider)
+            from pipeocr.inference.models import Models
+            from pipeocr.pipeline import Pipeline
+
             self._pipeline = loader.submit(
-                Pipeline, self._bundle, threads=self._threads, provider=settings.provider
+                lambda: Pipeline(
+                    Models.of(bundle, self._sessions.result()),
+                    bundle.profile,
+                    bundle.characters,
+                    self._threads,
+                )
             )
         finally:
             loader.shutdown(wait=False)
@@ -84,18 +104,24 @@ class Reader:
 
     def warm(self) -> Info:
         """Run both sessions once, and describe them."""
-        pipeline = self._pipeline.result()
-        pipeline.warm()
+        self._pipeline.result().warm()
+        bundle = self._bundle
+        detector, recogniser = (
+            ModelInfo(snapshot.sha256, bundle.precision, session.requested_provider, session.provider)
+            for snapshot, session in zip(
+                (bundle.detector, bundle.recogniser), self._sessions.result(), strict=True
+            )
+        )
         return Info(
             version=__version__,
             protocol=PROTOCOL_VERSION,
             libraries={"python": sys.version.split()[0]}
             | {name: import_module(module).__version__ for name, module in _LIBRARIES.items()},
-            bundle=self._bundle.name,
-            detector=pipeline.detector_info,
-            recogniser=pipeline.recogniser_info,
+            bundle=bundle.name,
+            detector=detector,
+            recogniser=recogniser,
             threads=self._threads,
-            languages=self._bundle.languages,
+            languages=bundle.languages,
             limits=msgspec.structs.asdict(self.limits),
         )
 

@@ -18,7 +18,7 @@ from .tiles import MARGIN, Scanner
 
 # These are the detector's pixels, so they follow the scale.
 _NARROW_SIDE = 576  # a long screenshot or receipt is judged by its width
-_SMALL = 10.5  # under this height lines merge and break up
+_SMALL = 9.5  # under this height lines merge and break up
 _COMFORTABLE = 17
 _LETTER = 10  # the height of a small letter at which more pixels stop helping
 _HUGE = 100  # over this height letters come apart, or are not seen
@@ -128,7 +128,7 @@ def _in_company(cells: NDArray[np.bool_]) -> NDArray[np.bool_]:
 def _closer_scale(scale: float, small: list[Region], unexplained: bool) -> float:
     if unexplained:  # print that went unseen is under 6 pixels high
         return min(1.0, 3 * scale)
-    thickness = float(np.median([region.thickness for region in small]))
+    thickness = sorted(region.thickness for region in small)[len(small) // 2]
     return min(_MAX_SCALE, _COMFORTABLE / thickness)
 
 

@@ -60,4 +60,4 @@ class Detail:
         nearby = cv2.dilate(either, np.ones((3, 3), np.uint8))
         is_clean = np.count_nonzero(both) < 0.7 * both.size
         faint = is_clean & (both > 0) & (nearby < either.max() // 3) & (nearby < _FAINT)
-        return faint, 40 / float(np.percentile(either[faint], 90)) if faint.any() else 1.0
+        return faint, 40 / int(np.sort(either[faint])[faint.sum() * 9 // 10]) if faint.any() else 1.0

@@ -60,7 +60,7 @@ class Marks:
             far[at, 1] - near[at, 1] for at, region in enumerate(refitted, 1) if region is not regions[at - 1]
         ]
         line = lines[len(lines) // 2] if lines else None
-        loose = self._loose(owners == 0, line, float(np.median(lone)) if len(lone) > 2 else 0)
+        loose = self._loose(owners == 0, line, sorted(lone)[len(lone) // 2] if len(lone) > 2 else 0)
         if len(loose) > _MOST_FOR_EACH_LINE * (len(regions) + 10):
             return refitted
         return refitted + [Region(self.view, corners, _SCORE, tentative=True) for corners in loose]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from pipeocr import Options
+from pipeocr import OcrError, Options
 from support.drawing import Sheet, bounds, page_of
 
 WORDS = ["Illinois", "mammoth", "a", "gypsy", "42.50"]
@@ -86,3 +86,8 @@ def test_what_min_confidence_leaves_out_is_announced(engine):
     result = engine.read(page, Options(min_confidence=min(1, line.confidence + 0.001), diagnostics=True))
     assert (result.text, [it.code for it in result.warnings]) == ("", ["low_confidence"])
     assert [it.text for it in result.diagnostics.rejected] == [line.text]
+
+
+def test_an_allowlist_that_the_bundle_cannot_write_is_refused(engine):
+    with pytest.raises(OcrError, match="invalid_request: the allowlist"):
+        engine.read(page_of("Total"), Options(allowlist="한글"))

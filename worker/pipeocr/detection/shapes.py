@@ -10,7 +10,7 @@ from pipeocr.region import Region, overlaps
 
 
 def levelled(regions: list[Region]) -> list[Region]:
-    """A lone character has no direction of its own, so give it that of the page's lines."""
+    """Give the direction of the page's lines to each region that has none of its own."""
     edges = sorted(
         (r.corners[1] - r.corners[0] for r in regions if r.width > 3 * r.height), key=lambda e: e[1] / e[0]
     )
@@ -24,7 +24,14 @@ def levelled(regions: list[Region]) -> list[Region]:
         low, high = corners.min(axis=0) + middles.min(axis=0), corners.max(axis=0) + middles.max(axis=0)
         return replace(region, corners=rectangle(*low, *high) / 2 @ axes)
 
-    return [level(region) if region.length < 1.5 * region.thickness else region for region in regions]
+    def is_unsure(region: Region) -> bool:
+        """It is nearly square or, in a document, so nearly level that the rest is the detector's noise."""
+        drift = abs(float((region.corners[1] - region.corners[0]) @ axes[1]))
+        return region.length < 1.5 * region.thickness or (
+            region.view.is_on_paper and 0 < drift < 0.15 * region.height
+        )
+
+    return [level(region) if is_unsure(region) else region for region in regions]
 
 
 def sideways_runs(regions: list[Region]) -> list[Region]:

@@ -47,10 +47,10 @@ def start_of(line: Region) -> Region:
     return replace(line, corners=parts_of(line.corners, bounds))
 
 
-def convinces(challenger: Reading, holder: Reading) -> bool:
+def convinces(challenger: Reading, holder: Reading, bar: float = GOOD) -> bool:
     """Only characters that cannot be turned into others prove anything: a 6 is a 9, and a 1 is a dash."""
     telling = sum(character.isalnum() and character not in _REVERSIBLE for character in challenger.characters)
-    return telling > 0 and challenger.count > 1 and challenger.quality > max(GOOD, holder.quality + 0.1)
+    return telling > 0 and challenger.count > 1 and challenger.quality > max(bar, holder.quality + 0.1)
 
 
 def _read_tall(region: Region, reader: LineReader) -> list[Reading]:

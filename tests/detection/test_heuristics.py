@@ -71,3 +71,9 @@ def test_only_touching_fragments_make_a_sideways_run():
     apart = [region(300, top, 330, top + 26) for top in (0, 50, 100)]
     (run,) = sideways_runs(touching + apart)
     assert (Box.around(run.corners), run.tentative) == ((100, 0, 130, 76), True)
+
+
+def test_one_slanted_stamp_does_not_tilt_the_lines_of_a_sideways_page():
+    lines = [region(left, 0, left + 20, 600) for left in (0, 30, 60)]
+    stamp = Region(BLANK_VIEW, np.array([[0.0, 700], [200, 720], [198, 740], [-2, 720]]), 0.9)
+    assert levelled([*lines, stamp]) == [*lines, stamp]

@@ -12,7 +12,8 @@ from pipeocr.region import Region, overlaps
 def levelled(regions: list[Region]) -> list[Region]:
     """Give the direction of the page's lines to each region that has none of its own."""
     edges = sorted(
-        (r.corners[1] - r.corners[0] for r in regions if r.width > 3 * r.height), key=lambda e: e[1] / e[0]
+        (r.corners[1] - r.corners[0] for r in regions if r.length > 3 * r.thickness),
+        key=lambda e: e[1] / e[0],
     )
     x, y = edges[len(edges) // 2] / math.hypot(*edges[len(edges) // 2]) if edges else (1.0, 0.0)
     axes = np.array([[x, y], [-y, x]])
@@ -26,9 +27,9 @@ def levelled(regions: list[Region]) -> list[Region]:
 
     def is_unsure(region: Region) -> bool:
         """It is nearly square or, in a document, so nearly level that the rest is the detector's noise."""
-        drift = abs(float((region.corners[1] - region.corners[0]) @ axes[1]))
+        drift = abs(float((region.corners[1] - region.corners[0]) @ axes[1])) * region.length / region.width
         return region.length < 1.5 * region.thickness or (
-            region.view.is_on_paper and 0 < drift < 0.15 * region.height
+            region.view.is_on_paper and 0 < drift < 0.15 * region.thickness
         )
 
     return [level(region) if is_unsure(region) else region for region in regions]

@@ -1,5 +1,6 @@
 import io
 import sys
+import zlib
 
 import numpy as np
 import pikepdf
@@ -8,22 +9,13 @@ from PIL import Image as Pillow
 
 from pipeocr import Options, imaging
 from pipeocr.guard import Guard
-from pipeocr_protocol import DEFAULT_LIMITS, Image, Limits, OcrError
+from pipeocr_protocol import Image, Limits
+from support.decoding import decode, failure
 from support.drawing import bounds, encoded, page_of
 from support.files import add_page, pdf_image, saved, typed_pdf
 
 SCAN = page_of("Total 4.50", mode="L").resize((301, 107))
 TEXT = "BT /F 9 Tf 2 2 Td (Stamp) Tj ET"
-
-
-def decode(data, limits=None, **image):
-    return imaging.decode(data, Image(**image), Guard(DEFAULT_LIMITS.lowered_by(limits or Limits())))
-
-
-def failure(data, limits=None, **image):
-    with pytest.raises(OcrError) as caught:
-        decode(data, limits, **image)
-    return caught.value.failure
 
 
 def scanned(dpi, more="", change=None, **entries):
@@ -148,6 +140,52 @@ def test_a_damaged_pdf_says_so():
         refused = failure(damaged)
         assert refused.code == "invalid_image"
         assert "damaged" in refused.message
+
+
+def holding(data, codec, **entries):
+    def change(image):
+        image.write(data, filter=pikepdf.Name(f"/{codec}Decode"))
+        for key, value in entries.items():
+            image[f"/{key}"] = value
+
+    return change
+
+
+@pytest.mark.parametrize("rotate", [0, 90])
+@pytest.mark.parametrize(
+    ("data", "codec"),
+    [
+        (b"not a JPEG", "DCT"),
+        (encoded(SCAN, "JPEG")[:1500], "DCT"),
+        (zlib.compress(SCAN.tobytes())[:900], "Flate"),
+    ],
+    ids=["undecodable", "half a JPEG", "half the samples"],
+)
+def test_a_broken_scan_is_refused_though_the_page_is_not_blank(data, codec, rotate):
+    stamp = "BT /F 9 Tf 20 20 Td (Stamp) Tj ET"
+    assert failure(scanned(72, stamp, holding(data, codec), Rotate=rotate)).code == "invalid_image"
+
+
+@pytest.mark.parametrize("paper", [0, 128])
+def test_a_whole_scan_on_black_or_grey_is_read(paper):
+    scan = page_of("Total", mode="L", ink=255, paper=paper).resize(SCAN.size)
+    jpeg, nibbles = encoded(scan, "JPEG"), bytes((SCAN.width + 1) // 2 * SCAN.height)
+    for change in (
+        holding(jpeg, "DCT"),
+        holding(jpeg[:-2], "DCT"),
+        holding(zlib.compress(scan.tobytes()), "Flate"),
+    ):
+        assert decode(scanned(72, change=change)).pixels[-1, 0] == paper
+    assert decode(scanned(72, change=holding(zlib.compress(nibbles), "Flate", BitsPerComponent=4)))
+
+
+def test_a_scan_that_is_a_stencil_is_read():
+    def stencil(image):
+        del image.ColorSpace
+        holding(zlib.compress(bilevel.tobytes()), "Flate", BitsPerComponent=1, ImageMask=True)(image)
+
+    bilevel = SCAN.convert("1", dither=0)
+    assert np.array_equal(decode(scanned(72, change=stencil)).pixels, bilevel.convert("L"))
 
 
 def test_a_pdf_that_viewers_repair_is_read():

@@ -1,5 +1,4 @@
 import io
-import struct
 import threading
 import zlib
 
@@ -11,28 +10,12 @@ from PIL import ImageFile, ImageOps
 
 from pipeocr import imaging
 from pipeocr.guard import Guard
-from pipeocr_protocol import DEFAULT_LIMITS, Image, Limits, OcrError
+from pipeocr_protocol import Image, Limits, OcrError
+from support.decoding import COLOUR, GREY, NOISE, bgr, decode, failure
 from support.drawing import encoded, page_of
 from support.files import chunk, png
 
-GREY = page_of("Total 4.50", mode="L")
-COLOUR = page_of("Total 4.50", ink="navy", paper="wheat")
-NOISE = Pillow.fromarray(np.random.default_rng(0).integers(0, 256, (96, 128, 3), np.uint8))
 FORMATS = ["PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF"]
-
-
-def decode(source, limits=None, **image):
-    return imaging.decode(source, Image(**image), Guard(DEFAULT_LIMITS.lowered_by(limits or Limits())))
-
-
-def failure(source, limits=None, **image):
-    with pytest.raises(OcrError) as caught:
-        decode(source, limits, **image)
-    return caught.value.failure
-
-
-def bgr(picture):
-    return np.asarray(picture.convert("RGB"))[..., ::-1]
 
 
 def exif(orientation):
@@ -272,43 +255,3 @@ def test_a_cancelled_decode_stops():
     (cancel := threading.Event()).set()
     with pytest.raises(OcrError, match="cancelled"):
         imaging.decode(encoded(GREY), Image(), Guard(cancel=cancel))
-
-
-def tiff_of(*pages, **settings):
-    return encoded(
-        pages[0], "TIFF", save_all=True, append_images=[page.copy() for page in pages[1:]], **settings
-    )
-
-
-@pytest.mark.parametrize("settings", [{}, {"compression": "tiff_lzw"}])
-def test_each_page_of_a_tiff_is_its_own(tmp_path, settings):
-    (path := tmp_path / "pages.tif").write_bytes(data := tiff_of(COLOUR, GREY, NOISE, **settings))
-    for source in (data, path):
-        assert imaging.inspect(source, Image(), Guard()).page_count == 3
-        for index, expected in enumerate([bgr(COLOUR), GREY, bgr(NOISE)]):
-            page = decode(source, page=index)
-            assert (page.index, page.count) == (index, 3)
-            assert np.array_equal(page.pixels, expected)
-
-
-def test_a_file_of_several_pages_needs_a_page_that_exists():
-    assert "2 pages" in failure(tiff_of(GREY, GREY)).message
-    assert failure(tiff_of(GREY, GREY), page=2).code == "invalid_request"
-    assert failure(encoded(GREY), page=1).code == "invalid_request"
-    assert decode(encoded(GREY), page=0).count == 1
-
-
-def test_a_thumbnail_in_a_tiff_is_not_a_page():
-    data = tiff_of(NOISE, GREY, tiffinfo={254: 0})
-    full_size = struct.pack("<HHII", 254, 4, 1, 0)
-    assert np.array_equal(decode(data.replace(full_size, struct.pack("<HHII", 254, 4, 1, 1), 1)).pixels, GREY)
-
-
-def test_a_tiff_that_has_lost_its_last_pages_is_refused_whole():
-    data = tiff_of(GREY, GREY, GREY, compression="tiff_lzw")
-    assert failure(data[: len(data) * 3 // 4], page=0).code == "invalid_image"
-
-
-def test_a_tiff_with_too_few_strips_is_refused():
-    declared, taller = (struct.pack("<HHII", 257, 4, 1, GREY.height * times) for times in (1, 2))
-    assert failure(encoded(GREY, "TIFF").replace(declared, taller)).code == "invalid_image"

@@ -54,6 +54,7 @@ def count_pages(file: BinaryIO) -> int:
 def decode(file: BinaryIO, image: Image, guard: Guard) -> Page:
     with document(file) as opened:
         from .pdf_contents import survey
+        from .pdf_damage import lost_an_image
 
         opened.init_forms()
         count = len(opened)
@@ -68,8 +69,8 @@ def decode(file: BinaryIO, image: Image, guard: Guard) -> Page:
         check_size(width, height, guard, f"at {dpi:.0f} dpi the page")
         check_declared_size(width, height, image)
         pixels = _render(page, width, height, guard)
-        if pixels.min() == pixels.max() and not contents.images_decode():
-            raise invalid("the PDF is damaged: the page's image cannot be decoded")
+        if lost_an_image(page, contents, pixels, guard):
+            raise invalid("the PDF is damaged: an image on the page is cut short or cannot be decoded")
     return Page(pixels, index, count, (round(float(dpi), 1),) * 2)
 
 

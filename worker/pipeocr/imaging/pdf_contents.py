@@ -24,19 +24,12 @@ _LAYERED = 1.5  # images that cover the page more than once are layers, whose sh
 class Contents:
     dpi: float
     images: list[Any]
-
-    def images_decode(self) -> bool:
-        """PDFium skips an image that it cannot decode, and says nothing."""
-        for image in self.images:
-            if not (bitmap := raw.FPDFImageObj_GetBitmap(image)):
-                return False
-            raw.FPDFBitmap_Destroy(bitmap)
-        return True
+    large_images: list[Any]  # those that are more than a logo
 
 
 def survey(page: Any, guard: Guard) -> Contents:
     page_area = math.prod(page.get_size())
-    images = []
+    images: list[tuple[Any, int]] = []
     # A scan may come in strips, so images are gathered by their resolution.
     shares: Counter[int] = Counter()
     finest: dict[int, float] = {}
@@ -55,18 +48,20 @@ def survey(page: Any, guard: Guard) -> Contents:
         if not (header.width and header.height and 0 < area < math.inf):
             continue
         check_size(header.width, header.height, guard, "an image in the PDF")
-        images.append(item)
         dpi = POINTS_AN_INCH * max(header.width / math.hypot(a, b), header.height / math.hypot(c, d))
+        images.append((item, round(dpi)))
         shares[round(dpi)] += min(area / page_area, 1)
         finest[round(dpi)] = dpi
 
     scans = [finest[dpi] for dpi, share in shares.items() if share >= _SCAN_SHARE]
     # A small image that is finer than the scan behind it may hold text of its own.
     is_plain = scans and not is_drawn and shares.total() < _LAYERED and max(finest.values()) <= max(scans) + 1
-    if is_plain and max(scans) >= _LEAST_SCAN_DPI:
-        return Contents(max(scans), images)
     low, high = _DRAWN_DPI
-    return Contents(min(max([low, *scans]), high), images)
+    return Contents(
+        max(scans) if is_plain and max(scans) >= _LEAST_SCAN_DPI else min(max([low, *scans]), high),
+        [image for image, _ in images],
+        [image for image, dpi in images if shares[dpi] >= _SCAN_SHARE],
+    )
 
 
 def _leaves(items: Iterator[Any], outer: Any, guard: Guard) -> Iterator[tuple[Any, Any]]:

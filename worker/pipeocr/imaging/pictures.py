@@ -20,7 +20,8 @@ from .checks import check_declared_size, check_size, chosen_page, invalid
 from .metadata import orientation_and_dpi, upright
 from .samples import allocate, from_colour
 
-_TIFF_WIDTH, _TIFF_HEIGHT = 256, 257
+_TIFF_WIDTH, _TIFF_HEIGHT, _TIFF_PHOTOMETRIC = 256, 257, 262
+_WHITE_IS_ZERO = 0
 _CANARY = np.frombuffer(b"\xc3\x1d\x7a\xe9\x05\x96\x4f\xb2", np.uint8)
 
 
@@ -158,7 +159,11 @@ def _load_strictly(picture: ImageFile, guard: Guard) -> None:
 
 
 def _converted(picture: ImageFile, guard: Guard) -> Raster:
-    return views.of_pillow(picture._new(picture.im), guard)  # a plain image of the stored size
+    pixels = views.of_pillow(picture._new(picture.im), guard)  # a plain image of the stored size
+    # Pillow inverts such a TIFF only up to 8 bits.
+    if views.is_deep(picture) and getattr(picture, "tag_v2", {}).get(_TIFF_PHOTOMETRIC) == _WHITE_IS_ZERO:
+        np.invert(pixels, out=pixels)
+    return pixels
 
 
 def _page(picture: Pillow.Image, pixels: Raster, image: Image, guard: Guard, index: int, count: int) -> Page:

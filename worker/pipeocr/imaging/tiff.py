@@ -1,5 +1,6 @@
 """Finds the pages of a TIFF from its chain of directories, and opens one without parsing the others."""
 
+import re
 import struct
 from typing import Any, BinaryIO, cast
 
@@ -52,6 +53,23 @@ class Tiff:
 
 
 class _AsStored(TiffImageFile):
+    def _setup(self) -> None:
+        super()._setup()
+        if self.use_load_libtiff:
+            # libtiff gives samples in the machine's byte order. Pillow allows for that only if unsigned.
+            (tile,) = self.tile
+            assert isinstance(tile.args, tuple)
+            layout, *rest = tile.args
+            self.tile = [tile._replace(args=(re.sub(r"(;16|;32)B?([SF])$", r"\1N\2", layout), *rest))]
+
+    def _load_libtiff(self) -> Any:
+        if self.info["compression"] != "group4":
+            return super()._load_libtiff()
+        from .fax import refusing_damage
+
+        with refusing_damage(cast(BinaryIO, self.fp), self.tag_v2):
+            return super()._load_libtiff()
+
     def load_end(self) -> None:
         """Pillow would apply the orientation here, to a copy, and whatever `apply_exif` says."""
 

@@ -55,7 +55,7 @@ def of_array(array: NDArray[Any], order: Literal["rgb", "bgr"], guard: Guard) ->
 
 def of_pillow(picture: Pillow.Image, guard: Guard) -> Raster:
     width, height = picture.size
-    if picture.mode == "F" or picture.mode.startswith("I"):
+    if is_deep(picture):
         guard.afford(9 * width * height, "decode")
         deep = np.asarray(picture)
         grey = from_deep_grey(deep, guard)
@@ -71,6 +71,11 @@ def of_pillow(picture: Pillow.Image, guard: Guard) -> Raster:
         strip = picture.crop((0, rows.start, width, rows.stop))
         samples[rows] = np.asarray(strip.convert("L" if is_grey else "RGBA"))
     return samples if is_grey else of_own_rgba(samples, guard)
+
+
+def is_deep(picture: Pillow.Image) -> bool:
+    """Grey of more than 8 bits."""
+    return picture.mode == "F" or picture.mode.startswith("I")
 
 
 def of_own_rgba(rgba: Raster, guard: Guard) -> Raster:

@@ -10,7 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 
 _POLL_SECONDS = 0.05
+_DYING_SECONDS = 5
 _PF_EXITING = 0x4  # in the flags of /proc/PID/stat
+_QUERY_LIMITED_INFORMATION = 0x1000
 
 
 class HostWatch:
@@ -21,10 +23,10 @@ class HostWatch:
 
     def linger(self) -> None:
         """Call before exiting: a dying host's pipes close a moment before its death shows."""
-        if self._folder is not None:
-            self._thread.join(
-                5 if _is_dying(self._pid) else 0 if sys.platform == "linux" else 2 * _POLL_SECONDS
-            )
+        if self._folder is not None and self._folder.exists():
+            dying = _is_dying(self._pid)
+            if dying is not False:
+                self._thread.join(_DYING_SECONDS if dying else 2 * _POLL_SECONDS)
 
     def _watch(self, wait: Callable[[], object]) -> None:
         wait()
@@ -61,14 +63,21 @@ def _poll(pid: int, was_parent: bool) -> None:
             time.sleep(_POLL_SECONDS)
 
 
-def _is_dying(pid: int) -> bool:
-    if sys.platform != "linux":
-        return False
-    try:
-        flags = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[6]
-    except OSError:
-        return Path("/proc/self").exists()
-    return bool(int(flags) & _PF_EXITING)
+def _is_dying(pid: int) -> bool | None:
+    """None where the system does not say. Windows and Linux mark a process before they close its pipes."""
+    if sys.platform == "win32":
+        import _winapi
+
+        with suppress(OSError):
+            handle = _winapi.OpenProcess(_QUERY_LIMITED_INFORMATION, False, pid)
+            return _winapi.GetExitCodeProcess(handle) != _winapi.STILL_ACTIVE
+    if sys.platform == "linux" and Path("/proc/self").exists():
+        try:
+            flags = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[6]
+        except OSError:
+            return True
+        return bool(int(flags) & _PF_EXITING)
+    return None
 
 
 def _remove(folder: Path) -> None:

@@ -1,9 +1,12 @@
+import threading
 from random import Random
 
 import cv2
 import numpy as np
 import pytest
 
+from pipeocr.guard import Guard
+from pipeocr_protocol import OcrError
 from support.typesetting import Proof
 
 
@@ -84,3 +87,12 @@ def test_by_position_nothing_is_cut_joined_or_grouped():
 @pytest.mark.parametrize("order", ["reading", "position"])
 def test_an_empty_page_has_no_blocks(order):
     assert Proof(50, 50).arranged(order=order, tables=True) == ((), "", ())
+
+
+def test_a_cancelled_request_is_not_arranged_to_the_end():
+    proof = Proof(400, 100)
+    proof.put(10, 10, "Harbour Lane")
+    assert proof.arranged(guard=Guard(cancel=(cancel := threading.Event()))).text == "Harbour Lane"
+    cancel.set()
+    with pytest.raises(OcrError, match="cancelled"):
+        proof.arranged(guard=Guard(cancel=cancel))

@@ -133,11 +133,10 @@ class Proof(Sheet):
 
         self.move(new, where)
 
-    def arranged(self, order="reading", rotation=0, tables=False, right_to_left=False):
+    def arranged(self, order="reading", rotation=0, tables=False, right_to_left=False, guard=None):
         pixels = np.asarray(self.image)[..., ::-1]
-        return arrange(
-            self.lines, pixels, order=order, rotation=rotation, tables=tables, right_to_left=right_to_left
-        )
+        settings = {"order": order, "rotation": rotation, "tables": tables, "right_to_left": right_to_left}
+        return arrange(self.lines, pixels, guard=guard, **settings)
 
     def order(self, **settings):
         return [line.text for block in self.arranged(**settings).blocks for line in block.lines]

@@ -1,10 +1,11 @@
 """Puts recognised lines in order, groups them into blocks and finds tables."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 
+from pipeocr.guard import Guard
 from pipeocr.page import Raster
 from pipeocr_protocol import Block, Line, Rotation, Table
 
@@ -13,6 +14,8 @@ from .passages import passages_of
 from .pieces import Survey, as_lines, corners_of, survey
 from .regions import regions_of, rows_of
 from .runs import runs_of
+
+T = TypeVar("T")
 
 
 class Arrangement(NamedTuple):
@@ -29,21 +32,29 @@ def arrange(
     rotation: Rotation,
     tables: bool,
     right_to_left: bool,
+    guard: Guard | None = None,
 ) -> Arrangement:
     """Order the lines of one page, which `rotation` would set upright."""
     lines = sorted(lines, key=_position)
     if not lines or (order == "position" and not tables):
         return _by_position(lines, () if tables else None)
-    page = survey(lines, pixels, rotation, right_to_left)
-    regions = list(regions_of(passages_of(runs_of(page)), page.frame))
+
+    def checked(step: T) -> T:
+        if guard:
+            guard.checkpoint("arrange")
+        return step
+
+    page = checked(survey(lines, pixels, rotation, right_to_left))
+    passages = checked(passages_of(checked(runs_of(page))))
+    regions = list(map(checked, regions_of(passages, page.frame)))
     found = None
     if tables:
         from .tables import tables_of
 
-        found = tables_of(page, regions)
+        found = checked(tables_of(page, regions))
     if order == "position":
         return _by_position(lines, found)
-    blocks = [block for region in regions for rows in rows_of(region) for block in blocks_of(rows)]
+    blocks = [block for region in regions for rows in rows_of(checked(region)) for block in blocks_of(rows)]
     text = "\n\n".join("\n".join(" ".join(run.text for run in row) for row in block) for block in blocks)
     return Arrangement(_outlined(blocks, page), text, found)
 

@@ -92,7 +92,8 @@ def test_an_empty_page_has_no_blocks(order):
 def test_a_cancelled_request_is_not_arranged_to_the_end():
     proof = Proof(400, 100)
     proof.put(10, 10, "Harbour Lane")
-    assert proof.arranged(guard=Guard(cancel=(cancel := threading.Event()))).text == "Harbour Lane"
+    cancel = threading.Event()
+    assert proof.arranged(guard=Guard(cancel=cancel)).text == "Harbour Lane"
     cancel.set()
     with pytest.raises(OcrError, match="cancelled"):
         proof.arranged(guard=Guard(cancel=cancel))

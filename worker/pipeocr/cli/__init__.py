@@ -1,6 +1,7 @@
 """The `pipeocr` command. Each subcommand is a module with `add_arguments(parser)` and `run(args)`."""
 
 import argparse
+import gc
 import importlib
 import io
 import sys
@@ -32,12 +33,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         discard_stdout()
         return Exit.CLOSED_STDOUT
+    finally:
+        gc.freeze()  # or Python would search every object for cycles on its way out
 
 
 def _run(arguments: Sequence[str]) -> int:
-    from pipeocr_protocol import OcrError
+    # Imports make many objects and next to no garbage, and the worker cannot start until they are done.
+    gc.disable()
+    try:
+        from pipeocr_protocol import OcrError
 
-    args = _parse(arguments)
+        args = _parse(arguments)
+    finally:
+        gc.freeze()
+        gc.enable()
     try:
         return int(args.run(args))
     except UsageError as error:

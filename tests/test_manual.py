@@ -5,14 +5,12 @@ import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-from support.commands import examples
-from support.toolchains import run
+from support.manual import examples
+from support.toolchains import ROOT, run
 
-ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("host_protocol/*/README.md")]
 
 

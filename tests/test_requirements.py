@@ -2,12 +2,12 @@
 
 import re
 import tomllib
-from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-ROOT = Path(__file__).parent.parent
+from support.toolchains import ROOT
+
 TEXT = (ROOT / "requirements.txt").read_text(encoding="utf-8")
 ENTRIES = [line for line in TEXT.replace("\\\n", "").splitlines() if not line.startswith("#")]
 

@@ -7,8 +7,8 @@ from pipeocr import bundles
 from pipeocr.bundles.store import Layout
 from pipeocr.cli import main
 from support.bundling import copy_of
-from support.commands import RECEIPT, examples
-from support.toolchains import ROOT
+from support.commands import RECEIPT
+from support.manual import examples, text_of
 
 
 def test_the_commands_run(models, tmp_path, monkeypatch, capfd):
@@ -34,6 +34,6 @@ def test_the_manifest_loads(models, tmp_path):
 
 
 def test_every_bundle_is_listed():
-    page = (ROOT / "docs/models.md").read_text(encoding="utf-8")
+    page = text_of("models.md")
     for name in bundles.names():
         assert f"`{name}`" in page or f"`{name.removeprefix('ppocrv5')}`" in page

@@ -15,9 +15,10 @@ from PIL import Image
 from pipeocr import __version__
 from pipeocr.cli import main
 from pipeocr_protocol import Limits, Options
-from support.commands import PIPEOCR, RECEIPT, examples, pipeocr, sheets, texts, write_scan
+from support.commands import PIPEOCR, RECEIPT, pipeocr, sheets, texts, write_scan
 from support.drawing import encoded, page_of
 from support.files import typed_pdf
+from support.manual import examples
 from support.toolchains import run
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX pipes and names")

@@ -1,4 +1,3 @@
-import re
 import shutil
 
 import pytest
@@ -15,14 +14,3 @@ def documents(models, tmp_path_factory):
     first, second = page_of("Breakfast", "café"), page_of("Luncheon")
     first.save(folder / "scan.pdf", save_all=True, append_images=[second], resolution=100)
     return folder
-
-
-@pytest.fixture(scope="session")
-def manual():
-    """The code blocks of one language in a page of the manual."""
-
-    def blocks(page, language):
-        text = (ROOT / page).read_text(encoding="utf-8")
-        return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
-
-    return blocks

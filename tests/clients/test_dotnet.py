@@ -7,6 +7,7 @@ import zipfile
 import pypdfium2
 import pytest
 
+from support.manual import examples
 from support.toolchains import ROOT, dotnet_program, msbuild, run
 
 PROJECT = """<Project Sdk="Microsoft.NET.Sdk">
@@ -49,8 +50,8 @@ def test_the_package_has_its_documentation_and_no_dependency(package):
         assert b"<dependency" not in archive.read("PipeOcr.nuspec")
 
 
-def test_the_manual_runs_from_the_package(run_from_package, manual, tmp_path):
-    lines = "".join(manual("docs/dotnet.md", "csharp")).splitlines()
+def test_the_manual_runs_from_the_package(run_from_package, tmp_path):
+    lines = "".join(examples("dotnet.md", "csharp")).splitlines()
     usings_first = sorted(lines, key=lambda line: not re.fullmatch(r"using [\w.]+;", line))
     printed = run_from_package("\n".join(usings_first))
     assert "Total 15.65" in printed

@@ -9,6 +9,7 @@ import pypdfium2
 import pytest
 
 import pipeocr_protocol as protocol
+from support.manual import examples
 from support.toolchains import ROOT, lacking, need, run
 
 HOST = ROOT / "host_protocol/node"
@@ -31,8 +32,8 @@ def tsc():
     return compiler if compiler.exists() else lacking("TypeScript (`npm install` in host_protocol/node)")
 
 
-def test_the_manual_runs_from_the_package(project, manual):
-    (project / "manual.js").write_text("".join(manual("docs/node.md", "js")), encoding="utf-8")
+def test_the_manual_runs_from_the_package(project):
+    (project / "manual.js").write_text("".join(examples("node.md", "js")), encoding="utf-8")
     printed = run("node", "manual.js", cwd=project).stdout
     assert "Total 15.65" in printed
     assert "[ 'Harbour'" in printed

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from support.drawing import page_of
+from support.manual import examples
 from support.toolchains import ROOT, need, run
 
 WORKER = (sys.executable, ROOT / "worker" / "ocr_worker.py")
@@ -31,7 +32,6 @@ def test_an_example_reads_images_and_reports_a_bad_one(models, tmp_path, languag
 def test_the_python_pages_examples_run(models, tmp_path):
     shutil.copy(ROOT / "examples" / "receipt.png", tmp_path)
     page_of("First page").save(tmp_path / "scan.pdf", save_all=True, append_images=[page_of("Second page")])
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text("utf-8"), re.DOTALL)
-    printed = run(sys.executable, "-c", "\n".join(examples), cwd=tmp_path).stdout
+    printed = run(sys.executable, "-c", "\n".join(examples("python.md", "python")), cwd=tmp_path).stdout
     assert "Total 15.65" in printed and "Second page" in printed
     assert (tmp_path / "searchable.pdf").read_bytes().startswith(b"%PDF")

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from pipeocr.export import export
 from support.drawing import bounds
-from support.typeset import PROSE, Proof, saying, words_in
+from support.transcripts import PROSE, Transcript, saying, words_in
 
 NAMES = {"a": "http://www.loc.gov/standards/alto/ns-v4#"}
 
@@ -22,7 +22,7 @@ def valid(*results):
 
 def test_an_outside_reader_finds_the_lines(capsys):
     _, tree, namespace = alto_tools.alto_parse(
-        io.BytesIO(export("alto", [Proof().paragraph(30, 30, *PROSE).result()]))
+        io.BytesIO(export("alto", [Transcript().paragraph(30, 30, *PROSE).result()]))
     )
     alto_tools.alto_text(tree, namespace)
     assert tuple(line.strip() for line in capsys.readouterr().out.strip().splitlines()) == PROSE
@@ -30,7 +30,7 @@ def test_an_outside_reader_finds_the_lines(capsys):
 
 @pytest.mark.parametrize(("degrees", "rotation"), [(0, None), (90, "270"), (-6, "6")])
 def test_words_have_their_boxes_and_blocks_their_anticlockwise_turn(degrees, rotation):
-    _, result = Proof().paragraph(30, 30, *PROSE).turned(degrees)
+    _, result = Transcript().paragraph(30, 30, *PROSE).turned(degrees)
     tree = valid(result)
     found = []
     for string in tree.iterfind(".//a:String", NAMES):

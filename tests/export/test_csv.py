@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from pipeocr.export import export
-from support.typeset import saying, tabulating
+from support.transcripts import saying, tabulating
 
 
 def rows_of(*results):

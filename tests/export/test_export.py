@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from pipeocr.export import FORMATS, export, writer
 from pipeocr.guard import Guard
 from pipeocr_protocol import Block, Cell, ExportFormat, Limits, Line, OcrError, Result, Table, Word
-from support.drawing import Sheet, encoded
-from support.typeset import PROSE, Proof, box, saying, tabulating
+from support.drawing import Sheet, box, encoded
+from support.transcripts import PROSE, Transcript, saying, tabulating
 
 TEXTUAL = [name for name, format in FORMATS.items() if not format.needs_source]
 
@@ -43,8 +43,8 @@ def test_json_is_one_result_a_line():
 
 @pytest.mark.parametrize("format", TEXTUAL)
 def test_a_writer_gives_the_same_bytes_a_page_at_a_time(format):
-    proof = Proof().paragraph(30, 30, *PROSE).table(30, 200, [["a", "b"], ["c", "d"]])
-    results = [proof.result(page=page, page_count=2) for page in range(2)]
+    transcript = Transcript().paragraph(30, 30, *PROSE).table(30, 200, [["a", "b"], ["c", "d"]])
+    results = [transcript.result(page=page, page_count=2) for page in range(2)]
     pages = writer(format)
     parts = [pages.head(), pages.page(results[0]), pages.page(results[1]), pages.tail()]
     assert parts[1]
@@ -96,8 +96,10 @@ def test_what_is_missing_is_named():
 
 @pytest.mark.parametrize("format", FORMATS)
 def test_the_limits_and_cancellation_hold(format):
-    proof = Proof().paragraph(30, 30, *PROSE).table(30, 200, [["alpha", "beta"], ["gamma", "delta"]])
-    request = format, [proof.result()], encoded(proof.image)
+    transcript = (
+        Transcript().paragraph(30, 30, *PROSE).table(30, 200, [["alpha", "beta"], ["gamma", "delta"]])
+    )
+    request = format, [transcript.result()], encoded(transcript.image)
     assert failure(*request, guard=Guard(Limits(max_export_bytes=10))).limit == "max_export_bytes"
     assert failure(*request, guard=Guard(Limits(max_regions=3))).limit == "max_regions"
     cancel = threading.Event()

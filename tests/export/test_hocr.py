@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from pipeocr.export import export
 from support.drawing import bounds
-from support.typeset import PROSE, Proof, saying, words_in
+from support.transcripts import PROSE, Transcript, saying, words_in
 
 
 def parts(kind, *results):
@@ -23,7 +23,7 @@ def parts(kind, *results):
 
 @pytest.mark.parametrize("degrees", [0, 4, 90])
 def test_the_specification_s_validator_accepts_it(degrees, tmp_path):
-    _, result = Proof().paragraph(30, 30, *PROSE).turned(degrees)
+    _, result = Transcript().paragraph(30, 30, *PROSE).turned(degrees)
     path = tmp_path / "page.hocr"
     path.write_bytes(
         export("hocr", [replace(result, dpi=(300.0, 300.0)), replace(result, blocks=()), saying("שלום")])
@@ -35,7 +35,7 @@ def test_the_specification_s_validator_accepts_it(degrees, tmp_path):
 
 
 def test_words_have_their_boxes_and_confidence():
-    result = Proof().paragraph(30, 30, *PROSE).result()
+    result = Transcript().paragraph(30, 30, *PROSE).result()
     assert parts("ocrx_word", result) == [
         (word.text, {"bbox": " ".join(map(str, bounds(word.quad))), "x_wconf": "98"})
         for word in words_in(result)
@@ -47,7 +47,7 @@ def test_words_have_their_boxes_and_confidence():
 
 @pytest.mark.parametrize("degrees", [0, 5, -5])
 def test_the_baseline_follows_a_skewed_line(degrees):
-    _, result = Proof().paragraph(30, 30, PROSE[0]).turned(degrees)
+    _, result = Transcript().paragraph(30, 30, PROSE[0]).turned(degrees)
     ((_, line),) = parts("ocr_line", result)
     gradient, offset = map(float, line["baseline"].split())
     assert gradient == pytest.approx(math.tan(math.radians(degrees)), abs=0.003)
@@ -56,7 +56,7 @@ def test_the_baseline_follows_a_skewed_line(degrees):
 
 @pytest.mark.parametrize(("degrees", "angle"), [(90, "270"), (180, "180"), (270, "90")])
 def test_a_turned_line_has_its_anticlockwise_angle(degrees, angle):
-    ((_, line),) = parts("ocr_line", Proof().paragraph(30, 30, PROSE[0]).turned(degrees)[1])
+    ((_, line),) = parts("ocr_line", Transcript().paragraph(30, 30, PROSE[0]).turned(degrees)[1])
     assert line["textangle"] == angle
 
 

@@ -3,7 +3,7 @@ import pytest
 from pipeocr.export import export
 from pipeocr.export.characters import columns
 from support.drawing import font
-from support.typeset import Proof
+from support.transcripts import Transcript
 
 
 def rows_of(result):
@@ -12,7 +12,7 @@ def rows_of(result):
 
 @pytest.mark.parametrize("degrees", [0, 4, 90, 180, 263])
 def test_columns_stay_aligned_whichever_way_the_page_lies(degrees):
-    proof = Proof()
+    transcript = Transcript()
     items = [
         ("Item", "Aisle", "Price"),
         ("little illicit lilies", "", "4.50"),
@@ -20,33 +20,41 @@ def test_columns_stay_aligned_whichever_way_the_page_lies(degrees):
     ]
     for row, (name, aisle, price) in enumerate(items):
         places = (30, name), (260, aisle), (560 - font(24).getlength(price), price)
-        proof.add(*(proof.line(x, 30 + 36 * row, text) for x, text in places if text))
-    rows = rows_of(proof.turned(degrees)[1])
+        transcript.add(*(transcript.line(x, 30 + 36 * row, text) for x, text in places if text))
+    rows = rows_of(transcript.turned(degrees)[1])
     assert [row.split() for row in rows] == [" ".join(item).split() for item in items]
     assert rows[0].index("Aisle") == rows[2].index("Nine") > len("little illicit lilies")
     assert len({len(row) for row in rows}) == 1
 
 
 def test_narrow_letters_push_the_next_column_along_for_every_row():
-    proof = Proof().paragraph(30, 30, "i" * 40, "MMMM", "WWWW").paragraph(340, 30, "one", "two", "three")
-    rows = rows_of(proof.result())
+    transcript = (
+        Transcript().paragraph(30, 30, "i" * 40, "MMMM", "WWWW").paragraph(340, 30, "one", "two", "three")
+    )
+    rows = rows_of(transcript.result())
     assert rows[0].index("one") == rows[1].index("two") == rows[2].index("three") >= 42
 
 
 def test_wide_characters_take_two_columns():
-    proof = Proof().paragraph(30, 30, "商品名称", "Tea", face="cjk").paragraph(300, 30, "first", "second")
-    one, two = rows_of(proof.result())
+    transcript = (
+        Transcript().paragraph(30, 30, "商品名称", "Tea", face="cjk").paragraph(300, 30, "first", "second")
+    )
+    one, two = rows_of(transcript.result())
     assert columns(one.removesuffix("first")) == columns(two.removesuffix("second"))
 
 
 def test_indents_and_gaps_are_kept():
-    proof = Proof().paragraph(130, 30, "a heading set in").paragraph(30, 100, "the first line", "and another")
-    heading, gap, first, second = rows_of(proof.result())
+    transcript = (
+        Transcript()
+        .paragraph(130, 30, "a heading set in")
+        .paragraph(30, 100, "the first line", "and another")
+    )
+    heading, gap, first, second = rows_of(transcript.result())
     assert heading.startswith("     ")
     assert (gap, first, second) == ("", "the first line", "and another")
 
 
 def test_vertical_writing_comes_out_in_reading_order():
-    proof = Proof()
-    proof.add(proof.column(200, 30, "春眠不觉晓"), proof.column(160, 30, "处处闻啼鸟"))
-    assert rows_of(proof.result()) == ["春眠不觉晓", "处处闻啼鸟"]
+    transcript = Transcript()
+    transcript.add(transcript.column(200, 30, "春眠不觉晓"), transcript.column(160, 30, "处处闻啼鸟"))
+    assert rows_of(transcript.result()) == ["春眠不觉晓", "处处闻啼鸟"]

@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from pipeocr.export import export
-from support.typeset import PROSE, Proof, saying, tabulating
+from support.transcripts import PROSE, Transcript, saying, tabulating
 
 READER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 MARKS = [*"\\`*_[]()<>|~&#!-+=:.$ ;", "1", "a", "amp", "---", "1. ", "<b>", "http://a.b"]
@@ -30,19 +30,21 @@ def cells(table):
 @pytest.mark.parametrize("degrees", [0, 5, 270])
 def test_a_table_stands_between_its_paragraphs_with_empty_cells_in_place(degrees):
     rows = [["Item", "Count", "Price"], ["Rope", "", "-12.50"]]
-    proof = Proof().paragraph(30, 30, *PROSE).table(30, 200, rows).paragraph(30, 320, "Paid in full")
-    before, table, after = parsed(proof.turned(degrees)[1])
+    transcript = (
+        Transcript().paragraph(30, 30, *PROSE).table(30, 200, rows).paragraph(30, 320, "Paid in full")
+    )
+    before, table, after = parsed(transcript.turned(degrees)[1])
     assert (plain(before), cells(table), plain(after)) == (" ".join(PROSE), rows, "Paid in full")
 
 
 def test_without_tables_their_rows_are_still_rows():
-    result = Proof().table(30, 30, [["Rope", "4.50"], ["Tar", "2.00"]]).result(tables=None)
+    result = Transcript().table(30, 30, [["Rope", "4.50"], ["Tar", "2.00"]]).result(tables=None)
     assert list(map(plain, parsed(result))) == ["Rope 4.50\nTar 2.00"]
 
 
 def test_an_address_keeps_its_lines():
     address = "Ada Quill", "14 Harbour Lane", "Port Ellen"
-    assert list(map(plain, parsed(Proof().paragraph(30, 30, *address).result()))) == ["\n".join(address)]
+    assert list(map(plain, parsed(Transcript().paragraph(30, 30, *address).result()))) == ["\n".join(address)]
 
 
 def test_pages_do_not_run_together():

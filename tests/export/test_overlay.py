@@ -7,9 +7,9 @@ from PIL import Image as Pillow
 
 from pipeocr.export import export, overlay
 from pipeocr_protocol import OcrError, PageWarning
-from support.drawing import encoded
+from support.drawing import box, encoded
 from support.pdfs import difference
-from support.typeset import PROSE, Proof, box
+from support.transcripts import PROSE, Transcript
 
 
 def drawn(result, source):
@@ -21,10 +21,10 @@ def has(image, colour, x, y):
 
 
 def test_lines_words_cells_omissions_and_the_order_are_drawn_in_their_places():
-    proof = Proof(mode="L").paragraph(40, 30, *PROSE).table(40, 200, [["a", "b"], ["c", ""]])
-    result = proof.result(warnings=(PageWarning("unread", "", (box(700, 300, 800, 340),)),))
-    image = drawn(result, encoded(proof.image))
-    assert image.size == proof.image.size
+    transcript = Transcript(mode="L").paragraph(40, 30, *PROSE).table(40, 200, [["a", "b"], ["c", ""]])
+    result = transcript.result(warnings=(PageWarning("unread", "", (box(700, 300, 800, 340),)),))
+    image = drawn(result, encoded(transcript.image))
+    assert image.size == transcript.image.size
     for line in result.lines:
         assert has(image, overlay.LINE, *line.quad[2])
         assert has(image, overlay.ORDER, line.quad[0][0] - 1, line.quad[0][1] + 1)
@@ -32,13 +32,13 @@ def test_lines_words_cells_omissions_and_the_order_are_drawn_in_their_places():
     assert has(image, overlay.WORD, x, y + 10)
     assert has(image, overlay.CELL, 440, 272)
     assert has(image, overlay.LEFT_OUT, 750, 340)
-    assert difference(image, proof.image) < 0.06
+    assert difference(image, transcript.image) < 0.06
 
 
 def test_it_shows_the_page_of_a_pdf_that_the_result_is_for():
-    pages = [Proof().paragraph(40, y, *PROSE).image for y in (30, 230)]
+    pages = [Transcript().paragraph(40, y, *PROSE).image for y in (30, 230)]
     source = encoded(pages[0], "PDF", save_all=True, append_images=pages[1:], resolution=150, quality=95)
-    blank = Proof().result(page=1, page_count=2, dpi=(150.0, 150.0))
+    blank = Transcript().result(page=1, page_count=2, dpi=(150.0, 150.0))
     assert difference(drawn(blank, source), pages[1]) == 0
 
 
@@ -46,11 +46,11 @@ def test_it_shows_the_page_of_a_pdf_that_the_result_is_for():
     ("results", "code"),
     [
         ([], "invalid_request"),
-        ([Proof().result()] * 2, "invalid_request"),
-        ([Proof(400, 900).result()], "invalid_request"),
-        ([replace(Proof().result(), width=9_000_000, height=4_000_000)], "resource_limit_exceeded"),
+        ([Transcript().result()] * 2, "invalid_request"),
+        ([Transcript(400, 900).result()], "invalid_request"),
+        ([replace(Transcript().result(), width=9_000_000, height=4_000_000)], "resource_limit_exceeded"),
     ],
 )
 def test_it_needs_one_result_that_fits_the_page(results, code):
     with pytest.raises(OcrError, match=code):
-        export("overlay", results, encoded(Proof().image))
+        export("overlay", results, encoded(Transcript().image))

@@ -12,7 +12,7 @@ from pipeocr.export import export
 from pipeocr_protocol import Image, OcrError, Pixels
 from support.drawing import Sheet, bounds, encoded
 from support.pdfs import assert_sound, difference, made_visible, pdftotext, rendered, selectable_words
-from support.typeset import PROSE, Proof, saying, words_in
+from support.transcripts import PROSE, Transcript, saying, words_in
 
 # What a camera stores for each EXIF orientation: the upright picture, after this.
 T = Pillow.Transpose
@@ -28,7 +28,7 @@ STORED = {
 
 
 def letter():
-    return Proof(760, 300).paragraph(30, 20, *PROSE).paragraph(30, 190, "Yours faithfully,", "Ada Quill")
+    return Transcript(760, 300).paragraph(30, 20, *PROSE).paragraph(30, 190, "Yours faithfully,", "Ada Quill")
 
 
 def searchable(image, result):
@@ -69,22 +69,27 @@ def test_poppler_finds_the_same_lines_and_boxes():
 
 @pytest.mark.parametrize("degrees", [0, 3])
 def test_two_columns_come_out_one_after_the_other(degrees):
-    proof = Proof(1100, 300).paragraph(30, 30, *PROSE, size=16).paragraph(570, 30, *PROSE[::-1], size=16)
-    image, result = proof.turned(degrees)
+    transcript = (
+        Transcript(1100, 300).paragraph(30, 30, *PROSE, size=16).paragraph(570, 30, *PROSE[::-1], size=16)
+    )
+    image, result = transcript.turned(degrees)
     assert pdftotext(searchable(image, result)).split() == result.text.split()
 
 
 def test_loosely_set_columns_are_not_taken_for_a_table():
-    proof = Proof(1100, 300)
+    transcript = Transcript(1100, 300)
     for x, texts in (30, PROSE), (570, PROSE[::-1]):
-        proof.add(*(proof.line(x, 30 + 32 * n, text, size=16) for n, text in enumerate(texts)))
-    assert pdftotext(searchable(proof.image, proof.result())).split() == proof.result().text.split()
+        transcript.add(*(transcript.line(x, 30 + 32 * n, text, size=16) for n, text in enumerate(texts)))
+    assert (
+        pdftotext(searchable(transcript.image, transcript.result())).split()
+        == transcript.result().text.split()
+    )
 
 
 @pytest.mark.parametrize("degrees", [0, 2, 90])
 def test_a_receipt_is_read_across_its_rows(degrees):
     rows = [["Sourdough loaf", "2", "9.00"], ["Tea", "", "2.40"], ["Almond tart", "1", "4.25"]]
-    image, result = Proof().table(30, 30, rows, width=280).turned(degrees)
+    image, result = Transcript().table(30, 30, rows, width=280).turned(degrees)
     pdf = searchable(image, result)
     for flags in ("-layout",), ():
         found = pdftotext(pdf, *flags).strip().splitlines()
@@ -102,48 +107,49 @@ def test_the_text_made_visible_covers_the_ink():
 
 @pytest.mark.parametrize("degrees", [0, 6, 90])
 def test_chinese_japanese_and_characters_beyond_the_basic_plane(degrees):
-    proof = Proof(600, 160).paragraph(
+    transcript = Transcript(600, 160).paragraph(
         30, 30, "港务长记下了每一艘进港的船，2024年 共计", "𠮷野家で café を飲む", face="cjk"
     )
-    image, result = proof.turned(degrees)
+    image, result = transcript.turned(degrees)
     pdf = searchable(image, result)
     assert pdftotext(pdf).split() == result.text.split()
     assert_words_in_place(pdf, result)
 
 
 def test_vertical_columns_are_read_downwards_from_the_right():
-    proof = Proof(260, 260)
-    proof.add(
+    transcript = Transcript(260, 260)
+    transcript.add(
         *(
-            proof.column(200 - 32 * n, 30, text)
+            transcript.column(200 - 32 * n, 30, text)
             for n, text in enumerate(["春眠不觉晓", "处处闻啼鸟", "夜来风雨声"])
         )
     )
-    pdf = searchable(proof.image, proof.result())
-    assert pdftotext(pdf).split() == proof.result().text.split()
-    assert_words_in_place(pdf, proof.result())
+    pdf = searchable(transcript.image, transcript.result())
+    assert pdftotext(pdf).split() == transcript.result().text.split()
+    assert_words_in_place(pdf, transcript.result())
 
 
 @pytest.mark.parametrize("degrees", [0, 2])
 def test_right_to_left_text_comes_out_in_its_logical_order(degrees):
-    proof = Proof(500, 120)
+    transcript = Transcript(500, 120)
     for y, text in (20, "שלום עולם 2024 טוב"), (60, "مرحبا بالعالم"):
-        line = proof.line(30, y, " ".join(text.split()[::-1]))
-        proof.add(replace(line, text=text, words=line.words[::-1]))
-    image, result = proof.turned(degrees)
+        line = transcript.line(30, y, " ".join(text.split()[::-1]))
+        transcript.add(replace(line, text=text, words=line.words[::-1]))
+    image, result = transcript.turned(degrees)
     pdf = searchable(image, result)
     assert re.findall(r"\w+", pdftotext(pdf)) == result.text.split()
     assert {text for text, _ in selectable_words(pdf, image.size)} == set(result.text.split())
 
 
 def test_words_that_touch_stay_apart_and_a_line_without_words_keeps_its_spaces():
-    proof = Proof(500, 120)
-    one, two = (line := proof.line(30, 20, "touching words")).words
+    transcript = Transcript(500, 120)
+    one, two = (line := transcript.line(30, 20, "touching words")).words
     wider = replace(one, quad=(one.quad[0], two.quad[0], two.quad[3], one.quad[3]))
-    proof.add(
-        replace(line, words=(wider, two)), replace(proof.line(30, 52, "a line that has no words"), words=())
+    transcript.add(
+        replace(line, words=(wider, two)),
+        replace(transcript.line(30, 52, "a line that has no words"), words=()),
     )
-    assert pdftotext(searchable(proof.image, proof.result())).strip() == proof.result().text
+    assert pdftotext(searchable(transcript.image, transcript.result())).strip() == transcript.result().text
 
 
 def test_pdf_syntax_in_the_text_stays_text(tmp_path):
@@ -156,13 +162,18 @@ def test_pdf_syntax_in_the_text_stays_text(tmp_path):
 @pytest.mark.parametrize("orientation", range(1, 9))
 @pytest.mark.parametrize("format", ["JPEG", "PNG", "TIFF"])
 def test_every_exif_orientation_is_shown_upright(format, orientation):
-    proof = letter()
+    transcript = letter()
     exif = Pillow.Exif()
     exif[274] = orientation
-    stored = proof.image.transpose(STORED[orientation]) if orientation in STORED else proof.image
+    stored = transcript.image.transpose(STORED[orientation]) if orientation in STORED else transcript.image
     source = encoded(stored, format, exif=exif, **({"quality": 95} if format == "JPEG" else {}))
-    assert difference(rendered(export("pdf", [proof.result()], source), proof.image.size), proof.image) == 0
-    as_stored = replace(proof.result(), width=stored.width, height=stored.height, blocks=())
+    assert (
+        difference(
+            rendered(export("pdf", [transcript.result()], source), transcript.image.size), transcript.image
+        )
+        == 0
+    )
+    as_stored = replace(transcript.result(), width=stored.width, height=stored.height, blocks=())
     assert (
         difference(rendered(export("pdf", [as_stored], source, Image(apply_exif=False)), stored.size), stored)
         == 0
@@ -173,11 +184,13 @@ def test_every_exif_orientation_is_shown_upright(format, orientation):
     ("mode", "progressive"), [("L", False), ("RGB", False), ("RGB", True), ("CMYK", False)]
 )
 def test_a_jpeg_is_embedded_byte_for_byte(mode, progressive, tmp_path):
-    proof = letter()
-    source = encoded(proof.image.convert(mode), "JPEG", quality=95, progressive=progressive)
-    pdf = export("pdf", [proof.result()], source)
+    transcript = letter()
+    source = encoded(transcript.image.convert(mode), "JPEG", quality=95, progressive=progressive)
+    pdf = export("pdf", [transcript.result()], source)
     assert stored_image(pdf) == ("/DCTDecode", source)
-    assert difference(rendered(pdf, proof.image.size), proof.image) < 0.05  # inks are greyer than black
+    assert (
+        difference(rendered(pdf, transcript.image.size), transcript.image) < 0.05
+    )  # inks are greyer than black
     assert_sound(pdf, tmp_path)
 
 
@@ -187,10 +200,10 @@ def test_a_jpeg_is_embedded_byte_for_byte(mode, progressive, tmp_path):
     + [("BMP", "RGB"), ("GIF", "P"), ("TIFF", "L")],
 )
 def test_other_images_lose_nothing(format, mode, tmp_path):
-    proof = letter()
-    proof.sheet.draw.rectangle((500, 200, 600, 260), "orange")
-    image = proof.image.convert(mode)
-    pdf = export("pdf", [proof.result()], encoded(image, format))
+    transcript = letter()
+    transcript.sheet.draw.rectangle((500, 200, 600, 260), "orange")
+    image = transcript.image.convert(mode)
+    pdf = export("pdf", [transcript.result()], encoded(image, format))
     assert rendered(pdf, image.size).tobytes() == image.convert("RGB").tobytes()
     assert len(pdf) < 5 * len(encoded(image)) + 4000
     assert_sound(pdf, tmp_path)
@@ -202,9 +215,9 @@ def test_other_images_lose_nothing(format, mode, tmp_path):
     + [{"compression": "group4", "tiffinfo": {tag: value}} for tag, value in ((262, 0), (266, 2))],
 )
 def test_a_one_bit_scan_stays_small(settings, tmp_path):
-    proof = letter()
-    image = proof.image.convert("1", dither=Pillow.Dither.NONE)
-    pdf = export("pdf", [proof.result()], encoded(image, "TIFF", **settings))
+    transcript = letter()
+    image = transcript.image.convert("1", dither=Pillow.Dither.NONE)
+    pdf = export("pdf", [transcript.result()], encoded(image, "TIFF", **settings))
     kind, data = stored_image(pdf)
     assert kind == "/CCITTFaxDecode"
     assert len(data) < image.width * image.height / 8 / 8
@@ -213,8 +226,8 @@ def test_a_one_bit_scan_stays_small(settings, tmp_path):
 
 
 def test_a_fax_gives_the_pages_that_were_read_at_their_true_size():
-    proofs = [Proof(408, 196, "1").paragraph(30, 30, f"Page number {n}") for n in range(3)]
-    images = [proof.image for proof in proofs]
+    proofs = [Transcript(408, 196, "1").paragraph(30, 30, f"Page number {n}") for n in range(3)]
+    images = [transcript.image for transcript in proofs]
     source = encoded(
         images[0], "TIFF", save_all=True, append_images=images[1:], compression="group4", dpi=(204, 98)
     )
@@ -226,16 +239,19 @@ def test_a_fax_gives_the_pages_that_were_read_at_their_true_size():
 
 
 def test_raw_pixels_can_be_the_source():
-    proof = letter()
+    transcript = letter()
     pdf = export(
-        "pdf", [proof.result()], proof.image.tobytes(), Image(pixels=Pixels("rgb8", *proof.image.size))
+        "pdf",
+        [transcript.result()],
+        transcript.image.tobytes(),
+        Image(pixels=Pixels("rgb8", *transcript.image.size)),
     )
-    assert difference(rendered(pdf, proof.image.size), proof.image) == 0
+    assert difference(rendered(pdf, transcript.image.size), transcript.image) == 0
 
 
 def test_a_very_long_screenshot_fits_the_largest_page():
-    proof = Proof(300, 30_000, "1").paragraph(30, 29_900, "the very end")
-    pdf = searchable(proof.image, proof.result())
+    transcript = Transcript(300, 30_000, "1").paragraph(30, 29_900, "the very end")
+    pdf = searchable(transcript.image, transcript.result())
     assert pdftotext(pdf).strip() == "the very end"
     with pikepdf.open(io.BytesIO(pdf)) as document:
         assert list(document.pages[0].MediaBox) == [0, 0, 144, 14_400]

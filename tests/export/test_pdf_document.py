@@ -10,14 +10,15 @@ from pikepdf import Dictionary, Name
 from pipeocr.export import export
 from pipeocr_protocol import OcrError
 from support.drawing import bounds, encoded
-from support.pdfs import assert_sound, difference, pdftotext, rendered, saved, selectable_words
-from support.typeset import PROSE, Proof, words_in
+from support.files import saved
+from support.pdfs import assert_sound, difference, pdftotext, rendered, selectable_words
+from support.transcripts import PROSE, Transcript, words_in
 
 SIZE = 760, 300
 
 
 def letter(*more):
-    return Proof(*SIZE).paragraph(30, 20, *PROSE, *more)
+    return Transcript(*SIZE).paragraph(30, 20, *PROSE, *more)
 
 
 def scan_of(*images):
@@ -41,8 +42,8 @@ def assert_in_place(pdf, result):
 @pytest.mark.parametrize("rotate", [0, 90, 180, 270, -90])
 @pytest.mark.parametrize("cropped", [False, True])
 def test_words_follow_rotate_cropbox_and_userunit(rotate, cropped, tmp_path):
-    proof = letter()
-    stored = proof.image.rotate(rotate, expand=True)
+    transcript = letter()
+    stored = transcript.image.rotate(rotate, expand=True)
     document = scan_of(stored)
     page = document.pages[0]
     document.Root.Pages.Rotate = rotate
@@ -52,11 +53,11 @@ def test_words_follow_rotate_cropbox_and_userunit(rotate, cropped, tmp_path):
         page.CropBox = [stored.width - 40, stored.height + 70, -40, 70]
         page.UserUnit = 2
     source = saved(document)
-    assert difference(rendered(source, SIZE), proof.image) < 0.001
-    pdf = export("pdf", [proof.result()], source)
+    assert difference(rendered(source, SIZE), transcript.image) < 0.001
+    pdf = export("pdf", [transcript.result()], source)
     assert_sound(pdf, tmp_path)
-    assert_in_place(pdf, proof.result())
-    assert pdftotext(pdf).strip() == proof.result().text
+    assert_in_place(pdf, transcript.result())
+    assert pdftotext(pdf).strip() == transcript.result().text
     assert rendered(pdf, SIZE) == rendered(source, SIZE)
 
 
@@ -72,7 +73,7 @@ def test_a_sideways_page_stays_as_it_is_and_its_paragraphs_come_out_in_order(deg
 
 def test_pages_images_bookmarks_and_metadata_are_kept():
     proofs = [letter(f"Sheet {n}") for n in range(20)]
-    document = scan_of(*(proof.image.convert("L") for proof in proofs))
+    document = scan_of(*(transcript.image.convert("L") for transcript in proofs))
     document.docinfo.Title = "Harbour log"
     with document.open_outline() as outline:
         outline.root.append(pikepdf.OutlineItem("The last", 19))
@@ -130,7 +131,7 @@ def test_pages_that_share_their_contents_get_their_own_words():
     one.Contents = two.Contents = document.make_indirect(pikepdf.Array([one.Contents]))
     one.Resources = two.Resources = document.make_indirect(one.Resources)
     results = [
-        Proof(*SIZE).paragraph(30, 30, text).result(page=n, page_count=2)
+        Transcript(*SIZE).paragraph(30, 30, text).result(page=n, page_count=2)
         for n, text in enumerate(("one", "two"))
     ]
     assert pdftotext(export("pdf", results, saved(document))).split() == ["one", "two"]

@@ -6,7 +6,7 @@ from pytesseract.pytesseract import file_to_dict
 from pipeocr.export import export
 from support.drawing import bounds, encoded
 from support.toolchains import need
-from support.typeset import PROSE, Proof, saying, words_in
+from support.transcripts import PROSE, Transcript, saying, words_in
 
 
 def table_of(tsv):
@@ -17,12 +17,12 @@ def table_of(tsv):
 
 def test_it_matches_tesseract_s_own_row_for_row():
     need("tesseract")
-    proof = Proof().paragraph(30, 30, *PROSE[:2])
+    transcript = Transcript().paragraph(30, 30, *PROSE[:2])
     command = ["tesseract", "stdin", "stdout", "--psm", "6", "tsv"]
     theirs = table_of(
-        subprocess.run(command, input=encoded(proof.image), capture_output=True, check=True).stdout
+        subprocess.run(command, input=encoded(transcript.image), capture_output=True, check=True).stdout
     )
-    ours = table_of(export("tsv", [proof.result()]))
+    ours = table_of(export("tsv", [transcript.result()]))
     for our, their in zip(ours, theirs, strict=True):
         assert list(our) == list(their)
         assert all(our[name] == their[name] for name in our if name.endswith("_num") or name == "level")
@@ -31,7 +31,7 @@ def test_it_matches_tesseract_s_own_row_for_row():
 
 
 def test_words_have_their_boxes_and_pages_their_numbers():
-    _, result = Proof().paragraph(30, 30, *PROSE).turned(7)
+    _, result = Transcript().paragraph(30, 30, *PROSE).turned(7)
     rows = table_of(export("tsv", [replace(result, page=page, page_count=9) for page in (2, 6)]))
     assert [row["page_num"] for row in rows if row["level"] == 1] == [3, 7]
     assert [
@@ -46,9 +46,9 @@ def test_words_have_their_boxes_and_pages_their_numbers():
 
 
 def test_a_line_read_without_words_is_one_word():
-    proof = Proof()
-    proof.add(replace(proof.line(30, 30, "Total 4.50"), words=()))
-    assert table_of(export("tsv", [proof.result()]))[-1]["text"] == "Total 4.50"
+    transcript = Transcript()
+    transcript.add(replace(transcript.line(30, 30, "Total 4.50"), words=()))
+    assert table_of(export("tsv", [transcript.result()]))[-1]["text"] == "Total 4.50"
 
 
 def test_text_cannot_start_a_field_or_a_row():

@@ -1,13 +1,12 @@
 """The same promises, with the real detector and recogniser."""
 
-import re
-from pathlib import Path
 from random import Random
 
 import pytest
 from rapidfuzz.distance import Levenshtein
 
 from pipeocr_protocol import Options
+from support.manual import examples
 from support.tables import Design, draw_table
 from support.typesetting import Proof, cells_of, phrase
 
@@ -55,8 +54,7 @@ def test_no_line_spans_two_cells_and_the_table_is_rebuilt(engine, style, padding
 
 
 def test_the_example_in_the_manual_prints_what_it_says(models, tmp_path, monkeypatch, capsys):
-    page = (Path(__file__).parents[2] / "docs" / "layout.md").read_text(encoding="utf-8")
-    code, printed = re.search(r"```python\n(.*?)```\s+```text\n(.*?)```", page, re.DOTALL).groups()
+    (code,), (printed,) = examples("layout.md", "python"), examples("layout.md", "text")
     proof = Proof(720, 240, 22)
     draw_table(proof, 20, 20, Design(STOCK, "header", wrap=10))
     proof.image.save(tmp_path / "stock.png")

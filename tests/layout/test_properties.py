@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pipeocr.geometry import is_convex, rectangle, to_quads
 from pipeocr.layout import arrange
 from pipeocr_protocol import Line, Word
-from support.typesetting import box
+from support.drawing import box
 
 WIDTH, HEIGHT = 600, 400
 PAGE = np.full((HEIGHT, WIDTH), 255, np.uint8)

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from pipeocr_protocol import Line
-from support.drawing import bounds
+from support.drawing import bounds, box
 from support.tables import Design, draw_table
-from support.typesetting import Proof, box, phrase
+from support.typesetting import Proof, phrase
 
 
 def receipt(random, words=2, face="mono", case=str.upper):

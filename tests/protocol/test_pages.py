@@ -12,31 +12,28 @@ import msgspec
 import pytest
 
 from pipeocr_protocol import DEFAULT_LIMITS, ErrorCode, ExportFormat, Image, Options, Reply, Result, Stage
-from support.wire import ROOT
+from support.manual import examples, text_of
+from support.toolchains import ROOT
 
-PROTOCOL = (ROOT / "docs/protocol.md").read_text(encoding="utf-8")
-ENGINE = (ROOT / "docs/engine.md").read_text(encoding="utf-8")
-
-
-def examples(language, page):
-    return re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
+PROTOCOL = text_of("protocol.md")
+PYTHON = examples("protocol.md", "python") + examples("engine.md", "python")
 
 
-@pytest.mark.parametrize("code", examples("python", PROTOCOL + ENGINE), ids=lambda code: code.split("\n")[0])
+@pytest.mark.parametrize("code", PYTHON, ids=lambda code: code.split("\n")[0])
 def test_a_python_example_reads_the_receipt(models, code):
     assert b"Bakery" in subprocess.check_output([sys.executable, "-X", "utf8", "-c", code], cwd=ROOT)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="the example is for a POSIX shell")
 def test_the_shell_example_reads_the_receipt(models):
-    (script,) = examples("sh", PROTOCOL)
+    (script,) = examples("protocol.md")
     path = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     reply = json.loads(subprocess.check_output(["sh", "-c", script], cwd=ROOT, env=os.environ | path))
     assert reply["result"]["text"].startswith("Harbour Lane Bakery")
 
 
 def test_the_json_examples_are_replies():
-    replies = [msgspec.json.decode(text, type=Reply[Result]) for text in examples("json", PROTOCOL)]
+    replies = [msgspec.json.decode(text, type=Reply[Result]) for text in examples("protocol.md", "json")]
     assert [reply.ok for reply in replies] == [True, False]
 
 

@@ -5,7 +5,8 @@ import jsonschema
 import pytest
 
 from support.drawing import encoded, page_of
-from support.wire import ROOT, frame, run
+from support.toolchains import ROOT
+from support.wire import frame, run
 
 GENERATED = runpy.run_path(str(ROOT / "schemas/generate.py"))["schemas"]()
 

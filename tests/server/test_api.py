@@ -13,9 +13,10 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from pipeocr import Options, __version__
 from pipeocr.server.messages import box
-from support.commands import RECEIPT, eventually, examples, pipeocr, sheets, write_scan
+from support.commands import RECEIPT, eventually, pipeocr, sheets, write_scan
 from support.drawing import Sheet, encoded, page_of
 from support.files import png
+from support.manual import examples
 from support.serving import serving
 from support.toolchains import run
 

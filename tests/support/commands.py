@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import subprocess
 import time
 from contextlib import ExitStack, contextmanager, suppress
@@ -76,11 +75,6 @@ def texts(output):
 
 def tree(folder):
     return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-
-
-def examples(page, language="sh"):
-    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
-    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
 
 
 @contextmanager

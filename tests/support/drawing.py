@@ -54,3 +54,8 @@ def encoded(image, format="PNG", **settings):
 def bounds(quad):
     xs, ys = zip(*quad, strict=True)
     return min(xs), min(ys), max(xs), max(ys)
+
+
+def box(left, top, right, bottom):
+    left, top, right, bottom = (max(0, round(side)) for side in (left, top, right, bottom))
+    return (left, top), (right, top), (right, bottom), (left, bottom)

@@ -9,6 +9,7 @@ import pikepdf
 import pypdfium2
 
 from .drawing import bounds
+from .files import saved
 from .toolchains import need
 
 
@@ -65,9 +66,3 @@ def made_visible(pdf):
             if isinstance(stream, pikepdf.Stream) and stream.get("/Subtype") != "/Image":
                 stream.write(stream.read_bytes().replace(b"BT 3 Tr", b"BT 0 Tr 1 0 0 rg"))
         return saved(document)
-
-
-def saved(document, **settings):
-    file = io.BytesIO()
-    document.save(file, **settings)
-    return file.getvalue()

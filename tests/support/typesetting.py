@@ -8,7 +8,7 @@ from PIL import Image
 from pipeocr.layout import arrange
 from pipeocr_protocol import Line, Word
 
-from .drawing import Sheet, font
+from .drawing import Sheet, box, font
 
 WORDS = (
     "the of and a to in was that with for on by from after before under between because when every "
@@ -147,8 +147,3 @@ class Proof(Sheet):
 
 def cells_of(table):
     return [[cell.text for cell in row] for row in table.rows]
-
-
-def box(left, top, right, bottom):
-    left, top, right, bottom = (max(0, round(side)) for side in (left, top, right, bottom))
-    return (left, top), (right, top), (right, bottom), (left, bottom)

@@ -6,9 +6,9 @@ import sys
 import tempfile
 import threading
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
-ROOT = Path(__file__).parents[2]
+from .toolchains import ROOT
+
 COMMAND = [sys.executable, "-B", str(ROOT / "worker/ocr_worker.py")]
 PATIENCE = 120  # seconds; only a hung worker takes this long
 

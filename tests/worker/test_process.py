@@ -12,7 +12,8 @@ import psutil
 import pytest
 
 from support.drawing import encoded, page_of
-from support.wire import COMMAND, PATIENCE, ROOT, Wire, frame, run
+from support.toolchains import ROOT
+from support.wire import COMMAND, PATIENCE, Wire, frame, run
 
 pytestmark = pytest.mark.usefixtures("models")
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and descriptors")

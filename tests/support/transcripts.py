@@ -7,7 +7,7 @@ from PIL import Image
 
 from pipeocr_protocol import Block, Cell, Line, Result, Table, Word
 
-from .drawing import Sheet, bounds, font
+from .drawing import Sheet, bounds, box, font
 
 PROSE = (
     "The harbour master wrote down every ship that came in,",
@@ -17,16 +17,11 @@ PROSE = (
 )
 
 
-def box(left, top, right, bottom):
-    left, top, right, bottom = map(round, (left, top, right, bottom))
-    return (left, top), (right, top), (right, bottom), (left, bottom)
-
-
 def around(parts):
     return box(*bounds([corner for part in parts for corner in part.quad]))
 
 
-class Proof:
+class Transcript:
     """A sheet that knows what is written on it, and where."""
 
     def __init__(self, width=900, height=400, mode="RGB"):

@@ -60,6 +60,11 @@ def test_the_manual_runs_from_the_package(run_from_package, tmp_path):
         assert "Luncheon" in searchable[1].get_textpage().get_text_bounded()
 
 
+def test_the_readme_runs_from_the_package(run_from_package):
+    (source,) = examples("../README.md", "csharp")
+    assert "Total 15.65" in run_from_package(source)
+
+
 def test_the_idioms_of_csharp(run_from_package):
     source = (ROOT / "tests/clients/Idioms.cs").read_text(encoding="utf-8")
     assert run_from_package(source).splitlines() == re.findall(r'await Case\("(.*?)"', source)

@@ -32,6 +32,10 @@ def tsc():
     return compiler if compiler.exists() else lacking("TypeScript (`npm install` in host_protocol/node)")
 
 
+def test_the_package_has_the_projects_licence(project):
+    assert (project / "node_modules/pipeocr/LICENSE").read_bytes() == (ROOT / "LICENSE").read_bytes()
+
+
 def test_the_manual_runs_from_the_package(project):
     (project / "manual.js").write_text("".join(examples("node.md", "js")), encoding="utf-8")
     printed = run("node", "manual.js", cwd=project).stdout

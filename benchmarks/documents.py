@@ -15,7 +15,8 @@ from pipeocr_system import usable_cpus
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from support.commands import PIPEOCR, dask_cluster, running, texts
+from support.cluster import dask_cluster
+from support.commands import PIPEOCR, running, texts
 from support.drawing import page_of
 
 WORDS = ["harbour", "ledger", "invoice", "parcel", "winter", "copper", "garden", "timber", "signal", "meadow"]

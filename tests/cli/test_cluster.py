@@ -6,11 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from support.cluster import dask_cluster
 from support.commands import (
     PIPEOCR,
-    dask_cluster,
     eventually,
-    examples,
     gone,
     pipeocr,
     running,
@@ -19,6 +18,7 @@ from support.commands import (
     tree,
     write_scan,
 )
+from support.manual import examples
 from support.toolchains import run
 
 

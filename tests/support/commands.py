@@ -1,10 +1,8 @@
 """Runs the `pipeocr` command as a user would, on documents that say which page they are."""
 
-import json
-import os
 import subprocess
 import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 
 import psutil
 
@@ -75,23 +73,3 @@ def texts(output):
 
 def tree(folder):
     return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-
-
-@contextmanager
-def dask_cluster(folder, workers):
-    """A scheduler and single-threaded workers on loopback, as an address, a process and processes."""
-    private = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    folder.mkdir(exist_ok=True)
-    note = folder / "scheduler.json"
-    with ExitStack() as stack:
-        log = stack.enter_context((folder / "log").open("wb"))
-        environment = {**os.environ, "DASK_TEMPORARY_DIRECTORY": str(folder), "TMPDIR": str(folder)}
-
-        def start(*arguments):
-            command = [SCRIPTS / "dask", *arguments, *private, "--scheduler-file", note]
-            return stack.enter_context(running(*command, stdout=log, stderr=log, cwd=folder, env=environment))
-
-        scheduler = start("scheduler", "--port", "0")
-        members = [start("worker", "--nthreads", "1", "--no-nanny") for _ in range(workers)]
-        eventually(lambda: (folder / "log").read_text().count("Registered to:") == workers and note.exists())
-        yield json.loads(note.read_text())["address"], scheduler, members

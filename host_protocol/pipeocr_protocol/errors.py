@@ -60,6 +60,10 @@ class OcrError(Exception):
         message = f"{subject.format(f'{actual:,}')}; {limit} is {allowed:,}"
         return cls(Failure("resource_limit_exceeded", stage, message, limit, allowed, actual))
 
+    @classmethod
+    def missing_extra(cls, extra: str, stage: Stage) -> Self:
+        return cls.of("unavailable", stage, f'this needs the {extra} extra: pip install "pipeocr[{extra}]"')
+
     @property
     def code(self) -> str:
         return self.failure.code

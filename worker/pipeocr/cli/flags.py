@@ -8,7 +8,7 @@ from typing import TypeVar
 import msgspec
 
 from pipeocr_host import WorkerConfig
-from pipeocr_protocol import DEFAULT_LIMITS, Limits, OcrError
+from pipeocr_protocol import DEFAULT_LIMITS, Limits
 
 from .exits import UsageError
 
@@ -65,10 +65,6 @@ def gathered(args: argparse.Namespace, kind: type[T]) -> T:
     except msgspec.ValidationError as error:
         problem, _, field = str(error).partition(" - at `$.")
         raise UsageError(f"--{field.rstrip('`').partition('[')[0].replace('_', '-')}: {problem}") from None
-
-
-def missing_extra(extra: str) -> OcrError:
-    return OcrError.of("unavailable", "host", f'this needs the {extra} extra: pip install "pipeocr[{extra}]"')
 
 
 def positive(text: str) -> int:

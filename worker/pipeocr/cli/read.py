@@ -10,7 +10,7 @@ from pathlib import Path
 from pipeocr import __version__
 from pipeocr.export import FORMATS
 from pipeocr_host import WorkerConfig
-from pipeocr_protocol import Limits, Options
+from pipeocr_protocol import Limits, OcrError, Options
 
 from . import flags, inputs
 from .crew import Crew, LocalCrew, Reading
@@ -139,7 +139,7 @@ def _crew(
     try:
         from .cluster import ClusterCrew
     except ModuleNotFoundError:
-        raise flags.missing_extra("cluster") from None
+        raise OcrError.missing_extra("cluster", "host") from None
     return ClusterCrew(args.scheduler, config, args.offline, args.shared_files, report)
 
 

@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
     try:
         from pipeocr import server
     except ModuleNotFoundError:
-        raise flags.missing_extra("server") from None
+        raise OcrError.missing_extra("server", "host") from None
 
     # Uvicorn handles the signal while it serves, and raises it again when it has finished.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(Exit.OK))

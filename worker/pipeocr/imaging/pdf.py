@@ -22,17 +22,13 @@ _INSET = 0.05
 _ONE_AT_A_TIME = threading.RLock()  # PDFium is not thread-safe, even across documents
 
 
-def missing_extra() -> OcrError:
-    return OcrError.of("unavailable", "decode", 'PDF needs the pdf extra: pip install "pipeocr[pdf]"')
-
-
 @contextmanager
 def document(file: BinaryIO) -> Iterator[Any]:
     """A `pypdfium2.PdfDocument` that reads from `file` only what it needs."""
     try:
         import pypdfium2
     except ImportError:
-        raise missing_extra() from None
+        raise OcrError.missing_extra("pdf", "decode") from None
     with _ONE_AT_A_TIME:
         try:
             with pypdfium2.PdfDocument(file) as opened:

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from pipeocr import imaging
 from pipeocr.guard import Guard
-from pipeocr.imaging.pdf import missing_extra
-from pipeocr_protocol import Image, Result
+from pipeocr_protocol import Image, OcrError, Result
 
 from ..checks import Output
 
@@ -16,7 +15,7 @@ def write(
     output: Output, results: Iterable[Result], source: bytes | Path, image: Image, guard: Guard
 ) -> None:
     if find_spec("pikepdf") is None:
-        raise missing_extra()
+        raise OcrError.missing_extra("pdf", "export")
     with imaging.opened(source, guard) as file:
         format = None if image.pixels else imaging.identify(file, image, guard)
         if format == "pdf":

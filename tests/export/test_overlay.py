@@ -13,18 +13,21 @@ from support.transcripts import PROSE, Transcript
 
 
 def drawn(result, source):
-    return Pillow.open(io.BytesIO(export("overlay", [result], source)), formats=["PNG"])
+    return Pillow.open(io.BytesIO(export("overlay", [result], source)), formats=["PNG"]).convert("RGB")
 
 
 def has(image, colour, x, y):
     return (np.asarray(image)[y - 1 : y + 2, x - 1 : x + 2] == colour[::-1]).all(axis=2).any()
 
 
-def test_lines_words_cells_omissions_and_the_order_are_drawn_in_their_places():
-    transcript = Transcript(mode="L").paragraph(40, 30, *PROSE).table(40, 200, [["a", "b"], ["c", ""]])
+@pytest.mark.parametrize("speck", ["grey", "red"])
+def test_lines_words_cells_omissions_and_the_order_are_drawn_in_their_places(speck):
+    transcript = Transcript().paragraph(40, 30, *PROSE).table(40, 200, [["a", "b"], ["c", ""]])
+    transcript.sheet.draw.point((0, 0), speck)
     result = transcript.result(warnings=(PageWarning("unread", "", (box(700, 300, 800, 340),)),))
     image = drawn(result, encoded(transcript.image))
     assert image.size == transcript.image.size
+    assert image.getpixel((0, 0)) == pytest.approx(transcript.image.getpixel((0, 0)), abs=1)
     for line in result.lines:
         assert has(image, overlay.LINE, *line.quad[2])
         assert has(image, overlay.ORDER, line.quad[0][0] - 1, line.quad[0][1] + 1)

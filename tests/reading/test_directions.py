@@ -1,5 +1,7 @@
 """Pages and lines any way up."""
 
+import random
+
 import pytest
 from PIL import Image
 
@@ -58,3 +60,30 @@ def test_vertical_columns_go_from_right_to_left(engine, columns):
 def test_a_lone_upright_stroke_is_not_turned(engine, text, face):
     result = engine.read(page_of(text, size=40, face=face))
     assert (result.text, result.rotation, result.lines[0].vertical) == (text, 0, False)
+
+
+def table(cells, size, pitch, across):
+    sheet = Sheet(60 + across * size * 5, 40 + round(len(cells) / across * size * pitch))
+    for index, cell in enumerate(cells):
+        sheet.write(30 + index % across * size * 5, 20 + index // across * size * pitch, cell, size)
+    return sheet.image
+
+
+@pytest.mark.parametrize(("size", "pitch"), [(16, 1.4), (14, 1.7), (20, 1.7)])
+def test_close_rows_of_lone_digits_are_not_taken_for_sideways_lines(engine, size, pitch):
+    digits = random.Random(size).choices("0123456789", k=72)
+    result = engine.read(table(digits, size, pitch, 6))
+    assert ([line.text for line in result.lines], result.rotation) == (digits, 0)
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["Item", "Qty", "Sum", "Tea", "3", "4.50", "Jam", "12", "7.25"] * 3,
+        [str(n * 7 % 100) for n in range(2, 32)],
+    ],
+)
+def test_a_turned_table_of_short_cells(engine, cells, degrees):
+    result = engine.read(table(cells, 20, 2, 3).rotate(degrees, expand=True))
+    assert (result.text.split(), result.rotation) == (cells, degrees)

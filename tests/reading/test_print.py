@@ -82,9 +82,16 @@ def test_a_script_that_the_bundle_lacks_is_announced_with_its_place(engine, text
     assert bounds(warning.quads[0]) == pytest.approx(box, abs=12)
 
 
-@pytest.mark.parametrize("text", ["Invoice 4471 Счёт за январь", "Tiếng Việt rất đẹp và dễ học"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Invoice 4471 Счёт за январь",
+        "Tiếng Việt rất đẹp và dễ học",
+        "Please send the signed copy of the contract to 김민준 before the end of next week",
+    ],
+)
 def test_a_line_that_is_read_in_part_is_announced(engine, text):
-    result = engine.read(page_of(text))
+    result = engine.read(page_of(text, face="cjk" if "김" in text else "sans"))
     assert result.text
     assert [warning.code for warning in result.warnings] == ["partly_read"]
 
@@ -97,3 +104,14 @@ def test_the_thread_count_does_not_change_the_result(engine):
     page = page_of(*(f"Line {number} of a longer page" for number in range(20)), size=15)
     with Engine(threads=1) as one, Engine(threads=5) as five:
         assert one.read(page) == five.read(page) == engine.read(page)
+
+
+def test_signs_and_dashes_in_a_table(engine):
+    cells, sheet = ["Team", "Change", "North", "-1", "South", "-", "East", "-7", "West", "4"], Sheet(420, 260)
+    for index, cell in enumerate(cells):
+        sheet.write(30 + 240 * (index % 2), 20 + 45 * (index // 2), cell, 18)
+    assert [line.text for line in engine.read(sheet.image).lines] == cells
+
+
+def test_print_that_differs_from_its_paper_only_in_hue(engine):
+    assert engine.read(page_of(*LINES, ink=(255, 0, 0), paper=(0, 130, 0))).text == "\n".join(LINES)

@@ -69,3 +69,11 @@ def test_over_a_thousand_regions(engine):
     for index, number in enumerate(numbers):
         sheet.write(30 + 93 * (index % 22), 30 + 38 * (index // 22), number, 20)
     assert texts(engine.read(sheet.image)) == numbers
+
+
+@pytest.mark.parametrize(
+    ("text", "size", "face"),
+    [("OPEN 24", 300, "sans"), ("Stop here", 220, "bold"), ("NO ENTRY", 300, "serif")],
+)
+def test_large_lettering_repeats_no_letter(engine, text, size, face):
+    assert engine.read(page_of(text, size=size, face=face, margin=80)).text == text

@@ -54,7 +54,16 @@ def test_a_sure_character_stands_among_others_of_another_kind():
 
 
 @pytest.mark.parametrize(
-    ("pattern", "text"), [("1O5", "105"), ("SOS", "505"), ("Total 15", " 15"), ("19w5", "195")]
+    ("pattern", "text"),
+    [
+        ("1O5", "105"),
+        ("SOS", "505"),
+        ("Total 15", " 15"),
+        ("19w5", "195"),
+        ("lta10", " 10"),
+        ("SO wa 5", " 5"),
+        ("1wa5", "1 5"),
+    ],
 )
 def test_an_allowlist_takes_look_alikes_but_makes_no_numbers_of_words(pattern, text):
     table = steps(pattern, LETTERS)

@@ -67,3 +67,8 @@ def test_a_space_needs_the_model_or_the_ink_and_in_cjk_both(glyphs, said, chance
 )
 def test_right_to_left_text_comes_out_as_typed(visual, typed):
     assert "".join(character for _, character in logical_order(visual)) == typed
+
+
+def test_in_clear_print_a_doubtful_space_must_be_about_as_wide_as_the_others():
+    said, chances, gaps = np.ones(4, bool), np.array([1, 0.7, 0.7, 1]), np.array([0.3, 0.12, 0.28, 0.3])
+    assert word_breaks("abcde", said, chances, gaps).tolist() == [True, False, True, True]

@@ -18,8 +18,8 @@ _PLAUSIBLE = 0.5
 _PAD_X, _PAD_Y = 0.06, 0.08
 
 _WARNINGS = {
-    "unreadable_text": "found but not read; the script may need another bundle",
-    "partly_read": "read with characters missing; the script may need another bundle",
+    "unreadable_text": "found but not read; if it is clear print, its script may need another bundle",
+    "partly_read": "read with marks left out: symbols, or letters that need another bundle",
     "low_confidence": "left out by min_confidence",
 }
 
@@ -39,7 +39,9 @@ def sort_out(readings: Sequence[Reading], min_confidence: float, *, restricted: 
     """
     outcome = Sorted([], [], {code: [] for code in _WARNINGS})
     for reading in readings:
-        gaps = not restricted and reading.unread >= max(2, reading.count / 10)
+        gaps = not restricted and (
+            reading.longest_unread >= 2 or reading.unread >= max(2, reading.count / 10)
+        )
         # Of a script that it lacks, the model keeps only the commas.
         empty = not reading.count or (gaps and not any(map(str.isalnum, reading.characters)))
         legible = not empty and not (wary and _plausibility(reading) < min(min_confidence, _PLAUSIBLE))
@@ -112,19 +114,22 @@ def without_measured_words(block: Block, *, whole_line: bool) -> Block:
 
 def _plausibility(reading: Reading) -> float:
     """A texture or a logo can get past either model alone, but seldom convinces both."""
-    both = reading.region.score * (1 - reading.expected_errors / reading.count)
-    if (
-        reading.count == 1 and not reading.text.isascii()
-    ):  # any dense pattern is close to some Chinese character
-        both = reading.region.score * reading.quality
+    right = 1 - reading.expected_errors / reading.count
+    if reading.count == 1 and reading.text.isalpha() and not reading.text.isascii():
+        right /= 1 + reading.unread  # any dense pattern is close to some Chinese character
+    if reading.region.view.is_on_paper:
+        # In a document, a reading that is all but certain needs nothing more.
+        return max(reading.region.score, 0.52, reading.text in ("-", "–", "—")) * right
     # A photograph is full of shapes that pass for a letter or two.
-    return both if reading.region.view.is_on_paper else both - 0.15 / reading.count
+    return reading.region.score * right - 0.15 / reading.count
 
 
 def _is_clear_text(reading: Reading) -> bool:
-    """Some of it could be made out, or else the detector was sure and it is longer than a speck."""
+    """Some of it could be made out, or else the detector was sure and it is more than a speck."""
     region = reading.region
-    return reading.count >= 4 or (region.score >= 0.7 and region.length >= 1.4 * region.thickness)
+    return reading.count >= 4 or (
+        region.score >= 0.7 and (region.length >= 1.4 * region.thickness or reading.unread >= 2)
+    )
 
 
 def _as_typed(reading: Reading) -> Reading:

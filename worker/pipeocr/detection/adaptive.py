@@ -13,7 +13,7 @@ from pipeocr.region import Region, shares_covered
 
 from .detail import CELL, Detail
 from .marks import Marks
-from .shapes import levelled, sideways_runs
+from .shapes import joined, levelled, sideways_runs
 from .tiles import MARGIN, Scanner
 
 # These are the detector's pixels, so they follow the scale.
@@ -21,7 +21,8 @@ _NARROW_SIDE = 576  # a long screenshot or receipt is judged by its width
 _SMALL = 9.5  # under this height lines merge and break up
 _COMFORTABLE = 17
 _LETTER = 10  # the height of a small letter at which more pixels stop helping
-_HUGE = 100  # over this height letters come apart, or are not seen
+_LARGE = 70  # over this height letters come apart
+_HUGE = 100  # and over this they may not be seen
 
 # At this scale, any print that can be read at all is large enough to be noticed.
 _SURE_SCALE = 0.6
@@ -42,8 +43,10 @@ def detect_adaptively(scanner: Scanner) -> list[Region]:
     if view.is_on_paper:
         regions = _with_faint_print(scanner, detail, scale, regions)
     regions = _with_small_print(scanner, detail, scale, regions)
-    regions = levelled(regions)
-    return marks.with_lone_characters(regions) + sideways_runs(regions) + huge
+    regions = levelled(joined(regions, _LARGE / scale))
+    mended = marks.with_lone_characters(regions)
+    unchanged = [region for region, after in zip(regions, mended, strict=False) if region is after]
+    return mended + sideways_runs(unchanged) + huge
 
 
 def page_scale(width: int, height: int, area: int) -> float:
@@ -97,7 +100,7 @@ def _huge_letters(scanner: Scanner, window: Box, scale: float, lines: list[Regio
     """Look again from ever further away. From there anything can pass for a line, hence tentative."""
     found = []
     while min(window.width, window.height) * scale > _HUGE:
-        floor, scale = _HUGE / scale, scale / 5
+        floor, scale = _LARGE / scale, scale / 5
         found += [
             region
             for region in scanner.scan(window, scale)

@@ -47,7 +47,7 @@ def rectangles(heat: Heat, profile: DetectionProfile, guard: Guard) -> Iterator[
             width * height * profile.unclip / (width + height)
         )  # area * unclip / perimeter, on both sides
         if score >= profile.min_score and min(width, height) + growth >= _MIN_SIDE:
-            yield _from_top_left(cv2.boxPoints((centre, (width + growth, height + growth), angle))), score
+            yield from_top_left(cv2.boxPoints((centre, (width + growth, height + growth), angle))), score
 
 
 def _mean_inside(heat: Heat, points: NDArray[Any]) -> float:
@@ -58,7 +58,7 @@ def _mean_inside(heat: Heat, points: NDArray[Any]) -> float:
     return float(cv2.mean(box.of(heat), inside)[0])
 
 
-def _from_top_left(points: NDArray[Any]) -> Corners:
+def from_top_left(points: NDArray[Any]) -> Corners:
     """Clockwise, so that the first edge is the one that points most nearly to the right."""
     corners = points.tolist()
     edges = [complex(*corners[(at + 1) % 4]) - complex(*corners[at]) for at in range(4)]

@@ -15,6 +15,7 @@ from pipeocr.view import View
 CELL = 16
 # Black print on white gives cells of 40 to 90.
 _FAINT = 16
+_UNLIKE = 64
 # Rows are taken in bands that fit the processor's cache.
 _BAND = 16 * CELL
 
@@ -25,6 +26,8 @@ class Detail:
 
     across: NDArray[np.uint8]
     down: NDArray[np.uint8]
+    # Cells of another colour than the paper. Print can differ from it in nothing else.
+    coloured: NDArray[np.uint8]
 
     @classmethod
     def of(cls, view: View) -> "Detail":
@@ -41,12 +44,18 @@ class Detail:
                 for _ in range(4):
                     differences = cv2.resize(differences, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
                 cells[top // CELL :][:count] = differences
-        return cls(across, down)
+        coloured = np.zeros_like(across)
+        if view.pixels.ndim == 3 and view.is_on_paper:
+            sample, paper = view.pixels[::4, ::4], np.array(view.paper)
+            unlike = cv2.bitwise_not(cv2.inRange(sample, paper - _UNLIKE, paper + _UNLIKE))
+            coloured[:] = cv2.resize(unlike, (columns, rows), interpolation=cv2.INTER_AREA)
+        return cls(across, down, coloured)
 
     def marked(self) -> Box:
         """The box around every cell that is not flat, but for a scanner's noise."""
         edges = np.maximum(self.across, self.down)
-        left, top, width, height = cv2.boundingRect((edges > min(1, edges.max() // 32)).view(np.uint8))
+        is_marked = (edges > min(1, edges.max() // 32)) | (self.coloured > 32)
+        left, top, width, height = cv2.boundingRect(is_marked.view(np.uint8))
         return Box(left * CELL, top * CELL, (left + width) * CELL, (top + height) * CELL)
 
     def like_print(self) -> NDArray[np.bool_]:

@@ -1,12 +1,15 @@
-"""Mends the shapes of short regions, which give the detector too little to go on."""
+"""Mends the regions that the detector tilts or breaks up."""
 
 import math
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from pipeocr.geometry import Box, parts_of, rectangle
 from pipeocr.region import Region, overlaps
+
+from .db import from_top_left
 
 
 def levelled(regions: list[Region]) -> list[Region]:
@@ -57,3 +60,22 @@ def sideways_runs(regions: list[Region]) -> list[Region]:
         for run in runs
         if len(run) > 1
     ]
+
+
+def joined(regions: list[Region], large: float) -> list[Region]:
+    """Lines thicker than `large` break into pieces whose margins overlap, and both would read the letter there."""
+    pieces = sorted((r for r in regions if r.thickness > large), key=lambda region: region.corners[0, 0])
+    whole: list[Region] = []
+    for piece in pieces:
+        for index, area in next(overlaps([piece], whole)):
+            other = whole[index]
+            both = np.concatenate((piece.corners, other.corners)).astype(np.float32)
+            union = replace(other, corners=from_top_left(cv2.boxPoints(cv2.minAreaRect(both))))
+            if area and union.height < 1.3 * max(piece.height, other.height) < 2.2 * min(
+                piece.height, other.height
+            ):
+                whole[index] = replace(union, score=max(piece.score, other.score))
+                break
+        else:
+            whole.append(piece)
+    return [region for region in regions if region.thickness <= large] + whole

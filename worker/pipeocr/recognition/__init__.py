@@ -8,7 +8,7 @@ from pipeocr.threads import Threads
 
 from .allowlist import Allowlist
 from .attempts import LineReader
-from .context import with_lone_digits, without_bad_guesses
+from .context import with_lone_digits, without_bad_guesses, without_repeats
 from .ctc import alphabet_of
 from .direction import read_any_way
 from .plain import chunks, read_chunk
@@ -47,4 +47,5 @@ def recognise(
     found = dict(
         zip(order, threads.map(lambda it: read_any_way(it, reader, firsts.get(it)), order), strict=True)
     )
-    return without_bad_guesses(with_lone_digits([it for region in regions for it in found[region]], reader))
+    readings = with_lone_digits([reading for region in regions for reading in found[region]], reader)
+    return without_repeats(without_bad_guesses(readings))

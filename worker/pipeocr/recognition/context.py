@@ -13,6 +13,7 @@ from .reading import Reading
 from .script import is_wide
 
 _LIKE_DIGITS = frozenset("Oo〇○日口Il|丨")
+_DASHES = frozenset("-–—")
 _NEIGHBOURS = 4
 
 
@@ -34,6 +35,19 @@ def without_bad_guesses(readings: list[Reading]) -> list[Reading]:
     return [readings[index] for index in sorted(kept)]
 
 
+def without_repeats(readings: list[Reading]) -> list[Reading]:
+    """A cell that is cut from a stack may have been found on its own as well."""
+    short = [reading for reading in readings if 0 < reading.count <= 2]
+    regions = [reading.region for reading in short]
+    repeats = {
+        id(short[index])
+        for index, shared in enumerate(overlaps(regions, regions))
+        for other, area in shared
+        if other < index and short[other].text == short[index].text and area > 0.4 * regions[index].area
+    }
+    return [reading for reading in readings if id(reading) not in repeats]
+
+
 def with_lone_digits(readings: list[Reading], reader: LineReader) -> list[Reading]:
     """Alone, a 0 or a 1 cannot be told from the characters that look like it. Among numbers, it is a digit."""
     doubtful = [index for index, reading in enumerate(readings) if _may_be_digit(reading)]
@@ -53,7 +67,7 @@ def with_lone_digits(readings: list[Reading], reader: LineReader) -> list[Readin
         if not has_cjk if is_wide(reading.text) else numeric[nearest].mean() > 0.5:
             again = reader.careful(reading)
             if again.text.isdigit() and again.quality > 0.5:
-                settled[index] = replace(again, region=replace(again.region, score=1.0, tentative=False))
+                settled[index] = replace(again, region=replace(again.region, score=1.0))
     return settled
 
 
@@ -63,8 +77,10 @@ def _may_be_digit(reading: Reading) -> bool:
 
 def _is_good(guess: Reading) -> bool:
     """A lone mark that the detector passed over is more often a tick box than the character that it resembles."""
+    if guess.text in ("0", "1") and guess.region.score == 1:  # its neighbours have vouched for it
+        return True
+    if guess.text in _DASHES:
+        return guess.quality > 0.6
     if guess.region.score < 0.6 and guess.count == 1:
-        return guess.quality > GOOD and (
-            (guess.text.isascii() and guess.text.isalnum()) or guess.text in "-–—"
-        )
+        return guess.quality > GOOD and guess.text.isascii() and guess.text.isalnum()
     return guess.quality > GOOD and any(map(str.isalnum, guess.characters))

@@ -27,15 +27,15 @@ def read_any_way(region: Region, reader: LineReader, first: Reading | None = Non
     """One reading, or several for a stack of table cells. `first` is an upright reading already made."""
     if is_tall(region):
         return _read_tall(region, reader)
-    reading = first or reader.first(region, region.corners)
+    reading = reader.improved(first or reader.first(region, region.corners))
     if reading.quality < GOOD and region.width > 1.5 * region.height:
         start = start_of(region)
         flipped = reader.quick(start, turned(start.corners, UPSIDE_DOWN))
         if start is not region and flipped.quality > reading.quality:
             flipped = reader.quick(region, turned(region.corners, UPSIDE_DOWN))
         if flipped.region is region and convinces(flipped, reading):
-            reading = flipped
-    return [reader.improved(reading)]
+            return [reader.improved(flipped)]
+    return [reading]
 
 
 def start_of(line: Region) -> Region:
@@ -47,18 +47,25 @@ def start_of(line: Region) -> Region:
     return replace(line, corners=parts_of(line.corners, bounds))
 
 
-def convinces(challenger: Reading, holder: Reading, bar: float = GOOD) -> bool:
+def is_telling(reading: Reading) -> bool:
     """Only characters that cannot be turned into others prove anything: a 6 is a 9, and a 1 is a dash."""
-    telling = sum(character.isalnum() and character not in _REVERSIBLE for character in challenger.characters)
-    return telling > 0 and challenger.count > 1 and challenger.quality > max(bar, holder.quality + 0.1)
+    return any(character.isalnum() and character not in _REVERSIBLE for character in reading.characters)
+
+
+def convinces(challenger: Reading, holder: Reading, bar: float = GOOD) -> bool:
+    return (
+        is_telling(challenger)
+        and challenger.count > 1
+        and challenger.quality > max(bar, holder.quality + 0.1)
+    )
 
 
 def _read_tall(region: Region, reader: LineReader) -> list[Reading]:
     downwards = reader.quick(region, turned(region.corners, DOWNWARDS))
     if is_vertical(downwards, reader):
         return [read_column(downwards, reader)]
-    if cells := _stacked_cells(region, reader):
-        return cells
+    if cells := stacked_cells(region, reader):
+        return [] if region.tentative else cells  # a guess is made of cells that were found already
     upwards = reader.quick(region, turned(region.corners, UPWARDS))
     sideways = max(downwards, upwards, key=lambda reading: reading.count * reading.quality**3)
     if region.height < 4 * region.width and not (sideways.count > 2 and sideways.quality > GOOD):
@@ -68,19 +75,30 @@ def _read_tall(region: Region, reader: LineReader) -> list[Reading]:
     return [reader.improved(sideways)]
 
 
-def _stacked_cells(region: Region, reader: LineReader) -> list[Reading]:
+def stacked_cells(region: Region, reader: LineReader) -> list[Reading]:
     """The cells of a table's column of short numbers, if the detector has joined them into one line."""
     ink = ink_of(reader.quick_crop(region, turned(region.corners, DOWNWARDS)))
     starts, ends = (edges / ink.shape[1] for edges in clear_runs(ink.sum(axis=0)))
     tops, bottoms = ends[:-1], starts[1:]
-    heights, gaps = bottoms - tops, tops[1:] - bottoms[:-1]
-    if not len(gaps) or gaps.min() < heights.max() / 4:
+    if len(tops) < 2:
         return []
-    if heights.max() > 1.5 * min(heights.min(), region.width / region.height):
+    usual = np.sort(bottoms - tops)[len(tops) // 2]
+    cells = bottoms - tops > usual / 2  # the rest are rules
+    tops, bottoms = tops[cells], bottoms[cells]
+    if len(tops) < 2 or np.sort(tops[1:] - bottoms[:-1])[len(tops) // 2 - 1] < usual / 5:
         return []
+    if (bottoms - tops).max() > min(1.5 * usual, 2 * region.width / region.height):
+        return []
+    across = max(0.0, 0.6 * usual * region.height / region.width - 0.5)  # a lone character needs room
     readings = []
-    for top, bottom in zip(tops - heights / 4, bottoms + heights / 4, strict=True):
-        cell = replace(region, corners=parts_of(region.corners, np.array([0, top, 1, bottom])))
+    for top, bottom in zip(tops - usual / 4, bottoms + usual / 4, strict=True):
+        cell = replace(region, corners=parts_of(region.corners, np.array([-across, top, 1 + across, bottom])))
         readings.append(reader.improved(reader.first(cell, cell.corners)))
-    upright = [reading.quality > GOOD and reading.text.isalnum() for reading in readings]
-    return readings if sum(upright) > 0.7 * len(readings) else []
+    # A letter on its side can pass for another, so letters count only where they are well apart.
+    apart = (tops[1:] - bottoms[:-1]).min() > usual / 2
+    upright = [
+        it.quality > 0.5 and (it.text.isalnum() if apart else it.text.replace("O", "0").isdigit())
+        for it in readings
+    ]
+    sure = [reading.quality > GOOD and reading.text.isascii() for reading in readings]
+    return readings if sum(upright) > 0.7 * len(readings) and 2 * sum(sure) >= len(readings) else []

@@ -23,6 +23,8 @@ class Fit:
     gaps: Floats
     # The width of the ink that no character accounts for.
     unread: float
+    # The most of that in one place.
+    longest_unread: float
 
 
 def ink_of(crop: Raster) -> NDArray[np.uint8]:
@@ -56,7 +58,8 @@ def fit(ink: NDArray[np.uint8], centres: Floats, advances: Floats, aspect: float
     height, width = ink.shape
     columns = cv2.reduce(ink, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
     if not len(centres):
-        return Fit(np.empty((0, 4)), np.empty(0), float(np.count_nonzero(columns > height / 6)))
+        unread = float(np.count_nonzero(columns > height / 6))
+        return Fit(np.empty((0, 4)), np.empty(0), unread, unread)
     starts, ends = clear_runs(columns)
     marks = ends[:-1], starts[1:]
     between = (centres[:-1] * advances[1:] + centres[1:] * advances[:-1]) / (advances[:-1] + advances[1:])
@@ -73,7 +76,8 @@ def fit(ink: NDArray[np.uint8], centres: Floats, advances: Floats, aspect: float
     em = max(0.7 * height * aspect, pitches[len(pitches) // 3] if len(pitches) > 2 else 0)
     reach = (advances / 2 + 0.12) * em + 2
     solid = np.concatenate(([0], np.cumsum(columns > height / 6)))
-    unread = max(_out_of_reach(solid, centres, reach), _unclaimed(solid, marks, centres, advances, em))
+    stretches = _out_of_reach(solid, centres, reach)
+    unread = max(float(stretches.sum()), _unclaimed(solid, marks, centres, advances, em))
 
     # A box takes in neither unread ink nor a leader of dots that lies beside its character.
     lefts = np.minimum(np.maximum(lefts, centres - 1.6 * reach), centres - 0.5)
@@ -81,15 +85,15 @@ def fit(ink: NDArray[np.uint8], centres: Floats, advances: Floats, aspect: float
     cuts = np.stack((lefts, rights), axis=1).clip(0, width - 1).astype(np.intp).ravel()
     rows = np.maximum.reduceat(ink, cuts, axis=1)[:, ::2]
     tops, bottoms = rows.argmax(axis=0), height - rows[::-1].argmax(axis=0)
-    return Fit(np.stack((lefts, tops, rights, bottoms), axis=1), gaps, unread)
+    return Fit(np.stack((lefts, tops, rights, bottoms), axis=1), gaps, unread, float(stretches.max()))
 
 
-def _out_of_reach(solid: NDArray[Any], centres: Floats, reach: Floats) -> float:
-    """The columns of ink that are too far from every character to be part of it. `solid` is their running count."""
+def _out_of_reach(solid: NDArray[Any], centres: Floats, reach: Floats) -> NDArray[Any]:
+    """Between the characters, the columns of ink too far off to be part of any. `solid` is their running count."""
     width = len(solid) - 1
     free = np.concatenate(([0], centres + reach)), np.concatenate((centres - reach, [width]))
     before, after = (solid[edge.clip(0, width).astype(np.intp)] for edge in free)
-    return float(np.maximum(after - before - 1, 0).sum())
+    return np.asarray(np.maximum(after - before - 1, 0))
 
 
 def _unclaimed(

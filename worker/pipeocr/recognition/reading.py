@@ -26,8 +26,9 @@ class Reading:
     scores: Floats
     risks: Floats
     bounds: Floats
-    # About how many characters' worth of ink was not read.
+    # About how many characters' worth of ink was not read, in all and in one place.
     unread: float = 0.0
+    longest_unread: float = 0.0
     # How many steps the model had for it, and whether its crop was made with care.
     steps: int = 0
     careful: bool = False
@@ -53,7 +54,8 @@ class Reading:
     def quality(self) -> float:
         """The share of the print that is likely to have been read right."""
         count = self.count
-        return max(0.0, count - self.expected_errors) / max(1.0, count + self.unread)
+        unread = self.unread if self.unread >= 1 else 0  # less is the slack in a character's place
+        return max(0.0, count - self.expected_errors) / max(1.0, count + unread)
 
 
 def fitted(
@@ -66,17 +68,20 @@ def fitted(
     glyphs = [transcript.characters[index] for index in printed.tolist()]
     centres = np.minimum(transcript.centres[printed] * STEP, width - 1)
     placed = fit(ink_of(crop), centres, np.array([advance(glyph) for glyph in glyphs]), stretch)
-    unread = placed.unread / (0.2 * height * stretch)
+    unread, longest = (
+        columns / (0.2 * height * stretch) for columns in (placed.unread, placed.longest_unread)
+    )
     bounds = placed.bounds / (width, height, width, height)
     if not glyphs:
-        return Reading(region, corners, [], np.empty(0), np.empty(0), bounds, unread)
+        return Reading(region, corners, [], np.empty(0), np.empty(0), bounds, unread, longest)
     if not respace:
         before = (np.searchsorted(printed, np.arange(len(transcript.characters)), "right") - 1).clip(0)
         return Reading(
             region, corners, transcript.characters, transcript.scores, transcript.risks, bounds[before]
         )
     said = printed[1:] - printed[:-1] > 1
-    breaks = word_breaks(glyphs, said, transcript.space_after[printed[:-1]], placed.gaps / (height * stretch))
+    chances = np.maximum.reduceat(transcript.space_after, printed)[:-1]
+    breaks = word_breaks(glyphs, said, chances, placed.gaps / (height * stretch))
     characters, source = [glyphs[0]], [0]
     for index, parted in enumerate(breaks.tolist(), 1):
         characters += (" ", glyphs[index]) if parted else (glyphs[index],)
@@ -86,5 +91,13 @@ def fitted(
     emitted = printed[source] + (is_space & np.append(said, False)[source])
     risks = np.add.reduceat(transcript.risks, printed)[source] * ~is_space
     return Reading(
-        region, corners, characters, transcript.scores[emitted], risks, bounds[source], unread, width // STEP
+        region,
+        corners,
+        characters,
+        transcript.scores[emitted],
+        risks,
+        bounds[source],
+        unread,
+        longest,
+        width // STEP,
     )

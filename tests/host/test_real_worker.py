@@ -1,5 +1,6 @@
 """The Python host, end to end."""
 
+import asyncio
 import io
 import os
 import pickle
@@ -102,3 +103,22 @@ def test_a_one_shot_read_imports_nothing_heavy(models, tmp_path):
     text, modules = done.stdout.splitlines()
     assert text == "Total 4.50"
     assert not {"asyncio", "logging", "numpy", "PIL", "pipeocr"} & set(modules.split())
+
+
+def test_every_asyncio_and_future_twin_gives_what_its_blocking_call_does(models):
+    image = encoded(PAGE)
+
+    async def compare(pool):
+        await pool.awarm()
+        assert pool.status().ready == 1
+        assert await pool.ainfo() == pool.info()
+        assert await pool.ainspect(image) == pool.submit_inspect(image).result() == pool.inspect(image)
+        results = [await pool.aread(image)]
+        assert b"Total 4.50" in (text := pool.export("text", results))
+        assert await pool.aexport("text", results) == pool.submit_export("text", results).result() == text
+        await pool.aclose()
+
+    with Pool(workers=1) as pool:
+        asyncio.run(compare(pool))
+        with pytest.raises(OcrError, match="engine_closed"):
+            pool.info()

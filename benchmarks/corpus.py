@@ -18,7 +18,12 @@ from scoring import Score, images_in, labels_of
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--engines", nargs="+", choices=engines.NAMES, default=engines.NAMES)
+    parser.add_argument(
+        "--engines",
+        nargs="+",
+        choices=engines.NAMES,
+        default=[it for it in engines.NAMES if "fp32" not in it],
+    )
     parser.add_argument("--chart", type=Path, help="also draw the times in this SVG file")
     arguments = parser.parse_args()
     sets = images_in(arguments.corpus)

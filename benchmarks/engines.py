@@ -1,7 +1,6 @@
 """pipeocr and its peers, each warm in a process of its own, behind one interface."""
 
 import json
-import os
 import re
 import subprocess
 import sys
@@ -16,7 +15,11 @@ from pipeocr.bundles import install
 from pipeocr_host import Worker, WorkerConfig
 
 PIPEOCR = Path(sys.executable).with_name("pipeocr")
-OURS = {"pipeocr": "ppocrv6-small", "pipeocr tiny": "ppocrv6-tiny"}
+OURS = {
+    "pipeocr": WorkerConfig(bundle="ppocrv6-small"),
+    "pipeocr tiny": WorkerConfig(bundle="ppocrv6-tiny"),
+    "pipeocr fp32": WorkerConfig(bundle="ppocrv6-small", precision="fp32"),
+}
 NAMES = [*OURS, *peer.PEERS]
 
 
@@ -27,9 +30,9 @@ def start(name):
 class Ours:
     """Timed in the host, so the pipes and the reply's checks are included."""
 
-    def __init__(self, bundle):
-        install.ensure(bundle, None, offline=False)
-        self._worker = Worker(WorkerConfig(bundle=bundle))
+    def __init__(self, config):
+        install.ensure(config.bundle, None, offline=False)
+        self._worker = Worker(config)
 
     def read(self, path):
         seconds, result = timed(lambda: self._worker.read(path.read_bytes()))
@@ -84,6 +87,3 @@ def print_table(heads, rows):
     print()
     for row in (heads, ["---"] + ["---:"] * (len(heads) - 1), *rows):
         print("|", " | ".join(map(str, row)), "|", flush=True)
-
-
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"

@@ -108,6 +108,7 @@ class Pipeline:
             rotation=rotation,
             tables=bool(options.tables),
             right_to_left=right_to_left,
+            guard=guard,
         )
         units = len(arranged.text.encode("utf-16-le")) // 2
         guard.limits.check("max_text_units", units, "arrange", "the text has {} UTF-16 code units")

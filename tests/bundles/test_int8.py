@@ -2,7 +2,6 @@ import hashlib
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,9 +13,8 @@ from pipeocr import Engine, bundles
 from pipeocr.bundles.int8 import derive
 from pipeocr.bundles.int8.weights import round_weights
 from support.drawing import page_of
-from support.toolchains import need
+from support.toolchains import ROOT, need
 
-ROOT = Path(__file__).parents[2]
 LINES = ("Invoice 2027-0142, 15% off", "Coffee and little else: 4.50")
 
 

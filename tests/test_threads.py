@@ -2,13 +2,19 @@ import threading
 
 import pytest
 
-from pipeocr.threads import Threads
+from pipeocr.threads import Threads, out_of_turn
 
 
 def test_outcomes_keep_their_order_though_the_work_is_shared():
     both = threading.Barrier(2, timeout=30)
+
+    def work(item):
+        with out_of_turn():
+            both.wait()
+        return item * 2
+
     threads = Threads(2)
-    assert threads.map(lambda item: (both.wait(), item * 2)[1], range(6)) == [0, 2, 4, 6, 8, 10]
+    assert threads.map(work, range(6)) == [0, 2, 4, 6, 8, 10]
     threads.close()
 
 

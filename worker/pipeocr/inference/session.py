@@ -5,6 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from pipeocr.threads import out_of_turn
 from pipeocr_protocol import OcrError, Stage
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, at import
@@ -56,7 +57,8 @@ class Session:
 
     def run(self, *inputs: NDArray[Any]) -> list[NDArray[Any]]:
         try:
-            return list(self._session.run(None, dict(zip(self.inputs, inputs, strict=True))))
+            with out_of_turn():
+                return list(self._session.run(None, dict(zip(self.inputs, inputs, strict=True))))
         except Exception:
             raise OcrError.of("inference_failed", self._stage, "the model could not be run") from None
 

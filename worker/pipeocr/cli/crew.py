@@ -1,6 +1,5 @@
 """Who does a batch's work: the three things that a batch asks, and this machine's workers."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -98,7 +97,9 @@ class LocalCrew:
         many_pages = len(documents) > 1 and any(document.likely_paged for document in documents)
         self._start(self._most if many_pages else min(self._most, len(documents)))
         try:
-            _compile_checkout()
+            from .bytecode import ensure_compiled
+
+            ensure_compiled()
             # The workers started first, since the models are nearly always there. If not, they start again.
             if ensure_installed(config, offline):
                 self.close()
@@ -136,13 +137,3 @@ class LocalCrew:
         # Pages wait here and not in the pool, where waiting would count against their deadline.
         self._ordinary = ThreadPoolExecutor(workers)
         self._urgent = ThreadPoolExecutor(workers)
-
-
-def _compile_checkout() -> None:
-    """Do for a checkout what an installer does. Workers write no bytecode, so each would parse it anew."""
-    root = Path(__file__).parents[3]
-    if (root / "worker/ocr_worker.py").is_file() and os.access(root, os.W_OK):
-        import compileall
-
-        for package in (root / "worker/pipeocr", *root.glob("host_protocol/pipeocr_*")):
-            compileall.compile_dir(package, quiet=2)

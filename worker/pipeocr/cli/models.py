@@ -10,6 +10,7 @@ from pathlib import Path
 from pipeocr.bundles import DEFAULT_BUNDLE, install, languages, manifest, model_folder, names
 from pipeocr.bundles.store import Layout
 
+from .bytecode import ensure_compiled
 from .exits import Exit, UsageError, complain, exit_for
 
 _BUNDLE = "a bundle's name, or the path of a manifest"
@@ -81,6 +82,7 @@ def _fetch(args: argparse.Namespace) -> int:
     for bundle in dict.fromkeys(args.bundles + chosen):
         changed = install.fetch(bundle, args.models, args.source)
         print(f"{bundle} is {'now' if changed else 'already'} installed in {model_folder(args.models)}")
+    ensure_compiled()
     return Exit.OK
 
 

@@ -1,0 +1,14 @@
+import subprocess
+import sys
+
+from support.commands import pipeocr
+
+
+def test_fetching_compiles_what_a_worker_imports(models, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path))
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    pipeocr("models", "fetch")
+    compiled = set(tmp_path.rglob("*.pyc"))
+    subprocess.run([sys.executable, "-c", "import pipeocr.pipeline, PIL.PngImagePlugin"], check=True)
+    assert any("onnxruntime" in path.parts for path in compiled)
+    assert set(tmp_path.rglob("*.pyc")) == compiled

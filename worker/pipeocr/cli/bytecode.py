@@ -12,12 +12,11 @@ _IMPORTS = "import pipeocr.worker, pipeocr.pipeline, pipeocr.imaging, PIL.Image;
 
 
 def ensure_compiled() -> None:
-    if sys.dont_write_bytecode:
-        return
+    """As an installer does, whatever PYTHONDONTWRITEBYTECODE says about writing it on import."""
     if any(map(_lacks_bytecode, _WITNESSES)):
-        subprocess.run(
-            [sys.executable, "-P", "-c", _IMPORTS], stdin=subprocess.DEVNULL, capture_output=True, check=False
-        )
+        environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
+        command = [sys.executable, "-P", "-c", _IMPORTS]
+        subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=False)
     root = Path(__file__).parents[3]
     if (root / "worker/ocr_worker.py").is_file() and os.access(root, os.W_OK):  # a checkout, which changes
         for package in (root / "worker/pipeocr", *root.glob("host_protocol/pipeocr_*")):

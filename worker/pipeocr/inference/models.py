@@ -7,7 +7,10 @@ from pipeocr.bundles import Bundle
 
 from .detectors import Detector, FloatDetector, Int8Detector
 from .loading import Sessions
+from .padded import PaddedRuns
 from .recognisers import FloatRecogniser, Int8Recogniser, Recogniser
+from .session import CUDA, Session
+from .tensors import Run
 
 
 @dataclass(frozen=True)
@@ -17,7 +20,15 @@ class Models:
 
     @classmethod
     def of(cls, bundle: Bundle, sessions: Sessions) -> Self:
-        detect, recognise = sessions.detector.run, sessions.recogniser.run
+        detect: Run = sessions.detector.run
+        recognise: Run = sessions.recogniser.run
+        if sessions.detector.provider == CUDA:
+            detect = PaddedRuns(
+                lambda: Session(bundle.detector.data, "detect", provider=CUDA).run, is_detector=True
+            )
+            recognise = PaddedRuns(
+                lambda: Session(bundle.recogniser.data, "recognise", provider=CUDA).run, is_detector=False
+            )
         classes = bundle.profile.recognition.classes
         if bundle.precision == "fp32":
             return cls(FloatDetector(detect, bundle.profile.detection), FloatRecogniser(recognise, classes))

@@ -13,7 +13,8 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, at import
 import onnxruntime
 
 _FATAL = 4  # ONNX Runtime's other messages can name paths and tensors
-_CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+_CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+_OPTIONS = {CUDA: {"cudnn_conv_algo_search": "HEURISTIC"}}  # the default times every algorithm
 
 
 def provider_named(name: str) -> str:
@@ -38,11 +39,14 @@ class Session:
         options.enable_mem_pattern = False  # it keeps a plan for every input shape that it has seen
         options.add_session_config_entry("session.force_spinning_stop", "1")
         onnxruntime.set_default_logger_severity(_FATAL)
-        if self.requested_provider == _CUDA:
+        if self.requested_provider == CUDA:
             onnxruntime.preload_dlls()  # finds the CUDA libraries that pip installs
         try:
             self._session = onnxruntime.InferenceSession(
-                model, options, providers=[self.requested_provider], enable_fallback=False
+                model,
+                options,
+                providers=[(self.requested_provider, _OPTIONS.get(self.requested_provider, {}))],
+                enable_fallback=False,
             )
         except Exception:
             if self.requested_provider == _CPU:

@@ -14,7 +14,7 @@ import numpy as np
 from PIL import Image as Pillow
 
 from pipeocr import imaging
-from pipeocr.guard import Guard
+from pipeocr.runtime.guard import Guard
 from pipeocr_protocol import Image
 
 DECODERS: dict[str, Callable[[bytes], object]] = {

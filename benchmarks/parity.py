@@ -19,8 +19,8 @@ from rapidfuzz.distance import Levenshtein
 from pipeocr import Engine, imaging
 from pipeocr.bundles import DEFAULT_BUNDLE, install, manifest
 from pipeocr.bundles.store import Layout
-from pipeocr.guard import Guard
 from pipeocr.inference.session import Session
+from pipeocr.runtime.guard import Guard
 from pipeocr_protocol import Image, Options
 
 ORACLE = Path(__file__).with_name("parity_oracle.py")

@@ -5,8 +5,8 @@ import pytest
 
 from pipeocr.detection.db import rectangles
 from pipeocr.detection.single import fit
-from pipeocr.geometry import is_convex, sides
-from pipeocr.guard import Guard
+from pipeocr.runtime.guard import Guard
+from pipeocr.values.geometry import is_convex, sides
 from pipeocr_protocol import OcrError
 from support.fakes import detection
 

@@ -5,9 +5,9 @@ from pipeocr.detection.adaptive import page_scale, text_scale
 from pipeocr.detection.detail import CELL, Detail
 from pipeocr.detection.marks import Marks
 from pipeocr.detection.shapes import levelled, sideways_runs
-from pipeocr.geometry import Box
-from pipeocr.region import Region
-from pipeocr.view import View
+from pipeocr.values.geometry import Box
+from pipeocr.values.region import Region
+from pipeocr.values.view import View
 from support.drawing import Sheet, page_of
 from support.fakes import BLANK_VIEW, region
 

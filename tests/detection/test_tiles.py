@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeocr.detection.tiles import Scanner, plan_tiles
-from pipeocr.geometry import Box
-from pipeocr.guard import Guard
-from pipeocr.view import View
+from pipeocr.runtime.guard import Guard
+from pipeocr.values.geometry import Box
+from pipeocr.values.view import View
 from pipeocr_protocol import Limits, OcrError
 from support.fakes import DarknessDetector, detection
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from pipeocr.export import FORMATS, export, writer
-from pipeocr.guard import Guard
+from pipeocr.runtime.guard import Guard
 from pipeocr_protocol import Block, Cell, ExportFormat, Limits, Line, OcrError, Result, Table, Word
 from support.drawing import Sheet, box, encoded
 from support.transcripts import PROSE, Transcript, saying, tabulating

@@ -1,7 +1,7 @@
 import numpy as np
 
 from pipeocr import imaging
-from pipeocr.guard import Guard
+from pipeocr.runtime.guard import Guard
 from pipeocr_protocol import Image, Pixels
 from support.drawing import Sheet, encoded
 

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image as Pillow
 
 from pipeocr import Options, imaging
-from pipeocr.guard import Guard
+from pipeocr.runtime.guard import Guard
 from pipeocr_protocol import Image, Limits
 from support.decoding import decode, failure
 from support.drawing import bounds, encoded, page_of

@@ -9,7 +9,7 @@ from PIL import Image as Pillow
 from PIL import ImageFile, ImageOps
 
 from pipeocr import imaging
-from pipeocr.guard import Guard
+from pipeocr.runtime.guard import Guard
 from pipeocr_protocol import Image, Limits, OcrError
 from support.decoding import COLOUR, GREY, NOISE, bgr, decode, failure
 from support.drawing import encoded, page_of

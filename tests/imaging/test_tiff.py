@@ -8,7 +8,7 @@ import pytest
 from PIL import Image as Pillow
 
 from pipeocr import imaging
-from pipeocr.guard import Guard
+from pipeocr.runtime.guard import Guard
 from pipeocr_protocol import Image
 from support.decoding import COLOUR, GREY, NOISE, bgr, decode, failure
 from support.drawing import encoded, page_of

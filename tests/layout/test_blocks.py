@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
-from pipeocr.guard import Guard
+from pipeocr.runtime.guard import Guard
 from pipeocr_protocol import OcrError
 from support.typesetting import Proof
 

@@ -6,8 +6,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeocr.geometry import is_convex, rectangle, to_quads
 from pipeocr.layout import arrange
+from pipeocr.values.geometry import is_convex, rectangle, to_quads
 from pipeocr_protocol import Line, Word
 from support.drawing import box
 

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeocr.guard import Guard
 from pipeocr.inference.recognisers import STEP, Steps
-from pipeocr.profile import RecognitionProfile
 from pipeocr.recognition import Allowlist, Transcriber, alphabet_of
 from pipeocr.recognition.ctc import collapse, in_keeping
+from pipeocr.runtime.guard import Guard
+from pipeocr.values.profile import RecognitionProfile
 from support.fakes import steps
 
 LETTERS = alphabet_of("0159OSTailotw")

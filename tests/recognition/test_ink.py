@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from pipeocr.recognition.ink import fit, ink_of
-from pipeocr.recognition.script import logical_order
 from pipeocr.recognition.spacing import word_breaks
 
 
@@ -53,20 +52,6 @@ def test_a_space_needs_the_model_or_the_ink_and_in_cjk_both(glyphs, said, chance
         glyphs, np.array([False, said, False]), np.array([0, chance, 0]), np.array([0.05, gap, 0.05])
     )
     assert breaks.tolist() == [False, parted, False]
-
-
-@pytest.mark.parametrize(
-    ("visual", "typed"),
-    [
-        ("ابحرم", "مرحبا"),
-        ("رالود 12.50 رعس", "سعر 12.50 دولار"),
-        ("New York يف", "في New York"),
-        ("(ب) ا", "ا (ب)"),
-        ("a (1)", "a (1)"),
-    ],
-)
-def test_right_to_left_text_comes_out_as_typed(visual, typed):
-    assert "".join(character for _, character in logical_order(visual)) == typed
 
 
 def test_in_clear_print_a_doubtful_space_must_be_about_as_wide_as_the_others():

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image as Pillow
 
 from pipeocr import imaging
-from pipeocr.guard import Guard
+from pipeocr.runtime.guard import Guard
 from pipeocr_protocol import DEFAULT_LIMITS, Image, Limits, OcrError
 
 from .drawing import page_of

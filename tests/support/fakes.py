@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from pipeocr.geometry import rectangle
-from pipeocr.profile import DetectionProfile
-from pipeocr.region import Region
-from pipeocr.resample import grey
-from pipeocr.view import View
+from pipeocr.values.geometry import rectangle
+from pipeocr.values.profile import DetectionProfile
+from pipeocr.values.region import Region
+from pipeocr.values.resample import grey
+from pipeocr.values.view import View
 
 BLANK_VIEW = View.of(np.full((2000, 2000), 255, np.uint8))
 

@@ -9,8 +9,9 @@ import numpy as np
 
 from pipeocr_protocol import Block, Character, Line, PageWarning, Quad, Word
 
-from .geometry import Corners, aspect_of, parts_of, to_quads, turned
-from .recognition import Reading, logical_order
+from .recognition import Reading
+from .values.geometry import Corners, aspect_of, parts_of, to_quads, turned
+from .values.script import as_typed
 
 DEFAULT_MIN_CONFIDENCE = 0.5
 _PLAUSIBLE = 0.5
@@ -133,7 +134,7 @@ def _is_clear_text(reading: Reading) -> bool:
 
 
 def _as_typed(reading: Reading) -> Reading:
-    order = logical_order(reading.characters)
+    order, _ = as_typed(reading.characters)
     indexes = [index for index, _ in order]
     characters = [character for _, character in order]
     moved = {name: getattr(reading, name)[indexes] for name in ("scores", "risks", "bounds")}

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 import msgspec
 
 from pipeocr.bundles import DEFAULT_BUNDLE, Precision
-from pipeocr.guard import Guard
-from pipeocr.reader import MOST_THREADS, Reader, Settings, contained
-from pipeocr.validation import validated
+from pipeocr.loaded import MOST_THREADS, LoadedBundle, Settings, contained
+from pipeocr.runtime.guard import Guard
+from pipeocr.runtime.validation import validated
 from pipeocr_protocol import Image, Info, Inspection, Limits, OcrError, Options, Result
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class Engine:
     ) -> None:
         with contained("load"):
             given = validated(_Arguments(threads, precision, provider, limits, options), _Arguments)
-            reader = Reader(
+            loaded = LoadedBundle(
                 Settings(
                     bundle=os.fspath(bundle),
                     models=None if models is None else Path(models),
@@ -65,12 +65,12 @@ class Engine:
                 )
             )
             try:
-                reader.options_for(Options())
-                self._info = reader.warm()
+                loaded.options_for(Options())
+                self._info = loaded.warm()
             except BaseException:
-                reader.close()
+                loaded.close()
                 raise
-        self._reader: Reader | None = reader
+        self._loaded: LoadedBundle | None = loaded
         self._closing = False
         self._slot = threading.Lock()
 
@@ -97,25 +97,25 @@ class Engine:
         `page` counts from 0, and `dpi` is for PDF. `channels` is an array's order: OpenCV's is "bgr".
         `timeout`, in seconds, and `limits` can only lower the engine's. Setting `cancel` stops the call.
         """
-        with self._admitted() as reader:
+        with self._admitted() as loaded:
             from pipeocr.imaging import sources
 
             wanted = Image(page=page, dpi=dpi, apply_exif=apply_exif)
             given = validated(_Keywords(timeout, limits, options, wanted, channels), _Keywords)
-            guard = _guard(reader, given, cancel)
-            merged = reader.options_for(given.options or Options())
+            guard = _guard(loaded, given, cancel)
+            merged = loaded.options_for(given.options or Options())
             with guard.stage("decode"):
                 decoded = sources.decode(image, given.image, given.channels, guard)
-            return reader.read(decoded, merged, guard)
+            return loaded.read(decoded, merged, guard)
 
     def inspect(
         self, file: "File", *, timeout: float | None = None, limits: Limits | None = None
     ) -> Inspection:
         """The format and page count of a file, with no OCR."""
-        with self._admitted() as reader:
+        with self._admitted() as loaded:
             from pipeocr.imaging import inspect, sources
 
-            guard = _guard(reader, validated(_Keywords(timeout, limits), _Keywords), None)
+            guard = _guard(loaded, validated(_Keywords(timeout, limits), _Keywords), None)
             with guard.stage("decode"):
                 return inspect(sources.path_or_bytes(file, guard), Image(), guard)
 
@@ -123,9 +123,9 @@ class Engine:
         """Refuse new calls, wait for the one in progress and free the models. It can be repeated."""
         self._closing = True
         with self._slot, contained("request"):
-            reader, self._reader = self._reader, None
-            if reader:
-                reader.close()
+            loaded, self._loaded = self._loaded, None
+            if loaded:
+                loaded.close()
 
     def __enter__(self) -> Self:
         return self
@@ -134,20 +134,20 @@ class Engine:
         self.close()
 
     @contextmanager
-    def _admitted(self) -> Iterator[Reader]:
+    def _admitted(self) -> Iterator[LoadedBundle]:
         has_slot = self._slot.acquire(blocking=False)
         try:
-            if self._closing or self._reader is None:
+            if self._closing or self._loaded is None:
                 raise OcrError.of("engine_closed", "request", "the engine is closed")
             if not has_slot:
                 raise OcrError.of("busy", "request", "the engine is reading another image")
             with contained("request"):
-                yield self._reader
+                yield self._loaded
         finally:
             if has_slot:
                 self._slot.release()
 
 
-def _guard(reader: Reader, given: _Keywords, cancel: threading.Event | None) -> Guard:
+def _guard(loaded: LoadedBundle, given: _Keywords, cancel: threading.Event | None) -> Guard:
     timeout = Limits(timeout_ms=None if given.timeout is None else math.ceil(given.timeout * 1000))
-    return Guard(reader.limits.lowered_by(given.limits or Limits()).lowered_by(timeout), cancel)
+    return Guard(loaded.limits.lowered_by(given.limits or Limits()).lowered_by(timeout), cancel)

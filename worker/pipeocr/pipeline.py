@@ -9,16 +9,16 @@ from pipeocr_protocol import Diagnostics, Options, Result, Rotation, Tile
 
 from .assembly import DEFAULT_MIN_CONFIDENCE, lines_of, sort_out, warnings_of, without_measured_words
 from .detection import detect
-from .geometry import to_quads
-from .guard import Guard
 from .inference.models import Models
 from .layout import arrange
-from .page import Page
-from .profile import Profile
 from .recognition import Allowlist, Reading, Transcriber, alphabet_of, quarter_turns, recognise, survey
-from .region import Region
-from .threads import Threads
-from .view import View, select
+from .runtime.guard import Guard
+from .runtime.threads import Threads
+from .values.geometry import to_quads
+from .values.page import Page
+from .values.profile import Profile
+from .values.region import Region
+from .values.view import View, select
 
 _ROTATIONS: tuple[Rotation, ...] = (0, 90, 180, 270)
 

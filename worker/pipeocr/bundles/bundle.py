@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from pipeocr.profile import Profile
+from pipeocr.values.profile import Profile
 from pipeocr_protocol import OcrError
 
 from . import dictionary, languages

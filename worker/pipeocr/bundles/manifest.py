@@ -7,7 +7,7 @@ from typing import Annotated, Any, Final, Literal
 
 import msgspec
 
-from pipeocr.profile import Profile
+from pipeocr.values.profile import Profile
 from pipeocr_protocol import OcrError
 
 from .files import read_regular

@@ -1,11 +1,11 @@
 """Finds where the lines of text are."""
 
-from pipeocr.geometry import Corners
-from pipeocr.guard import Guard
 from pipeocr.inference.detectors import Detector
-from pipeocr.profile import DetectionProfile
-from pipeocr.region import Region
-from pipeocr.view import View
+from pipeocr.runtime.guard import Guard
+from pipeocr.values.geometry import Corners
+from pipeocr.values.profile import DetectionProfile
+from pipeocr.values.region import Region
+from pipeocr.values.view import View
 
 from .adaptive import detect_adaptively
 from .single import detect_once

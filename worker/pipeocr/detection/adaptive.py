@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeocr.geometry import Box, merged_boxes
-from pipeocr.region import Region, shares_covered
+from pipeocr.values.geometry import Box, merged_boxes
+from pipeocr.values.region import Region, shares_covered
 
 from .detail import CELL, Detail
 from .marks import Marks

@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeocr.geometry import Box, Corners
-from pipeocr.guard import Guard
 from pipeocr.inference.detectors import Detector, Heat
-from pipeocr.page import Raster
-from pipeocr.profile import DetectionProfile
+from pipeocr.runtime.guard import Guard
+from pipeocr.values.geometry import Box, Corners
+from pipeocr.values.page import Raster
+from pipeocr.values.profile import DetectionProfile
 from pipeocr_protocol import OcrError
 
 # Short sides, in the detector's pixels, before and after expansion.

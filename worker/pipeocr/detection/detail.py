@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeocr.geometry import Box
-from pipeocr.resample import grey
-from pipeocr.view import View
+from pipeocr.values.geometry import Box
+from pipeocr.values.resample import grey
+from pipeocr.values.view import View
 
 CELL = 16
 # Black print on white gives cells of 40 to 90.

@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeocr.geometry import Box, Corners, parts_of, rectangle
-from pipeocr.region import Region
-from pipeocr.resample import grey, upright_crop
-from pipeocr.view import View
+from pipeocr.values.geometry import Box, Corners, parts_of, rectangle
+from pipeocr.values.region import Region
+from pipeocr.values.resample import grey, upright_crop
+from pipeocr.values.view import View
 
 # Low enough that a mark counts only if the recogniser is all but certain of it.
 _SCORE = 0.55

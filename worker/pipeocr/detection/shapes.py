@@ -6,8 +6,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from pipeocr.geometry import Box, parts_of, rectangle
-from pipeocr.region import Region, overlaps
+from pipeocr.values.geometry import Box, parts_of, rectangle
+from pipeocr.values.region import Region, overlaps
 
 from .db import from_top_left
 

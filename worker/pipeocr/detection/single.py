@@ -3,13 +3,13 @@
 import cv2
 import numpy as np
 
-from pipeocr.geometry import Corners, rectangle, to_quads
-from pipeocr.guard import Guard
 from pipeocr.inference.detectors import Detector
-from pipeocr.page import Raster
-from pipeocr.profile import DetectionProfile
-from pipeocr.region import Region
-from pipeocr.view import View
+from pipeocr.runtime.guard import Guard
+from pipeocr.values.geometry import Corners, rectangle, to_quads
+from pipeocr.values.page import Raster
+from pipeocr.values.profile import DetectionProfile
+from pipeocr.values.region import Region
+from pipeocr.values.view import View
 
 from .db import heat_of, rectangles
 from .tiles import STRIDE

@@ -12,13 +12,13 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeocr.geometry import Box, Corners, rectangle
-from pipeocr.guard import Guard
 from pipeocr.inference.detectors import Detector
-from pipeocr.profile import DetectionProfile
-from pipeocr.region import Region
-from pipeocr.resample import stretched, upright_crop
-from pipeocr.view import View
+from pipeocr.runtime.guard import Guard
+from pipeocr.values.geometry import Box, Corners, rectangle
+from pipeocr.values.profile import DetectionProfile
+from pipeocr.values.region import Region
+from pipeocr.values.resample import stretched, upright_crop
+from pipeocr.values.view import View
 
 from .db import heat_of, rectangles
 

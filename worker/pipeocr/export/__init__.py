@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from pipeocr.guard import Guard
+from pipeocr.runtime.guard import Guard
 from pipeocr_protocol import DEFAULT_LIMITS, Image, Options, Result
 
 from .checks import Output, checked, refusal

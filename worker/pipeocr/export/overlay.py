@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from PIL import Image as Pillow
 
-from pipeocr.guard import Guard
+from pipeocr.runtime.guard import Guard
 from pipeocr_protocol import Image, Quad, Result
 
 from .checks import Output, refusal

@@ -5,8 +5,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from pipeocr import imaging
-from pipeocr.guard import Guard
-from pipeocr.page import Raster
+from pipeocr.runtime.guard import Guard
+from pipeocr.values.page import Raster
 from pipeocr_protocol import Image, OcrError, Result
 
 from .checks import refusal

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from pipeocr.guard import Guard
-from pipeocr.page import Page
+from pipeocr.runtime.guard import Guard
+from pipeocr.values.page import Page
 from pipeocr_protocol import Image, Inspection
 
 from . import pdf, pictures, views

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from pipeocr.guard import Guard
-from pipeocr.page import Raster
+from pipeocr.runtime.guard import Guard
+from pipeocr.values.page import Raster
 
 from .samples import strips
 

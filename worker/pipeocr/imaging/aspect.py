@@ -7,9 +7,9 @@ import cv2
 import msgspec
 import numpy as np
 
-from pipeocr.geometry import to_quads
-from pipeocr.guard import Guard
-from pipeocr.page import Page
+from pipeocr.runtime.guard import Guard
+from pipeocr.values.geometry import to_quads
+from pipeocr.values.page import Page
 from pipeocr_protocol import Result
 
 # The recogniser copes with less. Faxes reach 2.08, and a greater ratio is a mistake in the header.

@@ -1,6 +1,6 @@
 """What every kind of input must satisfy before its pixels are allocated."""
 
-from pipeocr.guard import Guard
+from pipeocr.runtime.guard import Guard
 from pipeocr_protocol import Image, OcrError
 
 

@@ -5,7 +5,7 @@ from typing import BinaryIO
 
 from PIL.ImageFile import ImageFile
 
-from pipeocr.page import Raster
+from pipeocr.values.page import Raster
 
 # Within a scan, 0xFF is followed by a stuffed zero, a restart or more 0xFF. Anything else ends the scan.
 _END_OF_SCAN = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")

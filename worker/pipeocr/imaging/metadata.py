@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from PIL import Image as Pillow
 
-from pipeocr.guard import Guard
-from pipeocr.page import Raster
+from pipeocr.runtime.guard import Guard
+from pipeocr.values.page import Raster
 
 Dpi = tuple[float, float]
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, BinaryIO
 
-from pipeocr.guard import Guard
-from pipeocr.page import Page, Raster
+from pipeocr.runtime.guard import Guard
+from pipeocr.values.page import Page, Raster
 from pipeocr_protocol import Image, OcrError
 
 from .checks import check_declared_size, check_size, chosen_page, invalid

@@ -8,7 +8,7 @@ from typing import Any
 
 from pypdfium2 import PdfMatrix, raw
 
-from pipeocr.guard import Guard
+from pipeocr.runtime.guard import Guard
 
 from .checks import check_size
 from .pdf import POINTS_AN_INCH

@@ -5,8 +5,8 @@ from typing import Any
 
 from pypdfium2 import PdfImage, raw
 
-from pipeocr.guard import Guard
-from pipeocr.page import Raster
+from pipeocr.runtime.guard import Guard
+from pipeocr.values.page import Raster
 from pipeocr_protocol import Image, OcrError
 
 from . import pictures

@@ -11,8 +11,8 @@ from PIL import Image as Pillow
 from PIL import _imaging
 from PIL.ImageFile import ImageFile
 
-from pipeocr.guard import Guard
-from pipeocr.page import Page, Raster
+from pipeocr.runtime.guard import Guard
+from pipeocr.values.page import Page, Raster
 from pipeocr_protocol import Format, Image, OcrError
 
 from . import jpeg, views

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from PIL.PngImagePlugin import PngImageFile
 
-from pipeocr.guard import Guard
+from pipeocr.runtime.guard import Guard
 
 from .checks import check_size, invalid
 

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeocr.guard import Guard
-from pipeocr.page import Raster
+from pipeocr.runtime.guard import Guard
+from pipeocr.values.page import Raster
 
 Order = Literal["rgb", "bgr"]
 

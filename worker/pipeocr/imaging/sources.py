@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from PIL import Image as Pillow
 
 from pipeocr import imaging
-from pipeocr.guard import Guard
-from pipeocr.page import Page
-from pipeocr.validation import refusal, validated
+from pipeocr.runtime.guard import Guard
+from pipeocr.runtime.validation import refusal, validated
+from pipeocr.values.page import Page
 from pipeocr_protocol import Image, Pixels, RawPixels
 
 from . import pictures, views

@@ -6,7 +6,7 @@ from typing import Any, BinaryIO, cast
 
 from PIL.TiffImagePlugin import TiffImageFile
 
-from pipeocr.guard import Guard
+from pipeocr.runtime.guard import Guard
 
 from .checks import invalid
 

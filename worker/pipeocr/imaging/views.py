@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image as Pillow
 
-from pipeocr.guard import Guard
-from pipeocr.page import Raster
+from pipeocr.runtime.guard import Guard
+from pipeocr.values.page import Raster
 from pipeocr_protocol import OcrError, PixelFormat, Pixels
 
 from .alpha import make_opaque

@@ -5,8 +5,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeocr.page import Raster
-from pipeocr.profile import DetectionProfile
+from pipeocr.values.page import Raster
+from pipeocr.values.profile import DetectionProfile
 from pipeocr_protocol import OcrError
 
 from .tensors import Run, four_bytes, normalising_table, planes

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeocr.threads import out_of_turn
+from pipeocr.runtime.threads import out_of_turn
 
 from .tensors import Run
 

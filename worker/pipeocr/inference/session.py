@@ -5,7 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from pipeocr.threads import out_of_turn
+from pipeocr.runtime.threads import out_of_turn
 from pipeocr_protocol import OcrError, Stage
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, at import

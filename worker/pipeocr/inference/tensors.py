@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeocr.page import Raster
+from pipeocr.values.page import Raster
 
 # A session's `run`, or a test's stand-in for it.
 Run = Callable[[NDArray[Any]], list[NDArray[Any]]]

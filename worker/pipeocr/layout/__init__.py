@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 
-from pipeocr.guard import Guard
-from pipeocr.page import Raster
+from pipeocr.runtime.guard import Guard
+from pipeocr.values.page import Raster
 from pipeocr_protocol import Block, Line, Rotation, Table
 
 from .blocks import Row, blocks_of

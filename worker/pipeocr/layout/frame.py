@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeocr.geometry import Corners, rectangle, to_quads
-from pipeocr.page import Raster
-from pipeocr.resample import grey
+from pipeocr.values.geometry import Corners, rectangle, to_quads
+from pipeocr.values.page import Raster
+from pipeocr.values.resample import grey
 from pipeocr_protocol import Quad, Rotation
 
 from .boxes import Box, before

@@ -8,8 +8,8 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeocr.geometry import Corners, to_quads
-from pipeocr.page import Raster
+from pipeocr.values.geometry import Corners, to_quads
+from pipeocr.values.page import Raster
 from pipeocr_protocol import Line, Rotation
 
 from .boxes import Box

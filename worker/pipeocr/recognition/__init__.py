@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from pipeocr.region import Region
-from pipeocr.threads import Threads
+from pipeocr.runtime.threads import Threads
+from pipeocr.values.region import Region
 
 from .allowlist import Allowlist
 from .attempts import LineReader
@@ -14,7 +14,6 @@ from .direction import read_any_way
 from .plain import chunks, read_chunk
 from .reading import Reading
 from .rotation import quarter_turns
-from .script import logical_order
 from .survey import Survey, longest_first, survey
 from .transcriber import Transcriber
 
@@ -23,7 +22,6 @@ __all__ = [
     "Reading",
     "Transcriber",
     "alphabet_of",
-    "logical_order",
     "quarter_turns",
     "recognise",
     "survey",

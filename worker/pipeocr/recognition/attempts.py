@@ -6,11 +6,11 @@ from typing import Literal, Self
 
 import numpy as np
 
-from pipeocr.geometry import Corners, aspect_of, parts_of
 from pipeocr.inference.recognisers import STEP
-from pipeocr.page import Raster
-from pipeocr.region import Region
-from pipeocr.resample import stretched, strip
+from pipeocr.values.geometry import Corners, aspect_of, parts_of
+from pipeocr.values.page import Raster
+from pipeocr.values.region import Region
+from pipeocr.values.resample import stretched, strip
 
 from .ctc import in_keeping
 from .ink import ink_of

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from pipeocr.region import overlaps
+from pipeocr.values.region import overlaps
+from pipeocr.values.script import is_wide
 
 from .allowlist import Allowlist
 from .attempts import LineReader
 from .direction import GOOD
 from .reading import Reading
-from .script import is_wide
 
 _LIKE_DIGITS = frozenset("Oo〇○日口Il|丨")
 _DASHES = frozenset("-–—")

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from pipeocr.geometry import parts_of, turned
-from pipeocr.region import Region
+from pipeocr.values.geometry import parts_of, turned
+from pipeocr.values.region import Region
 
 from .attempts import LineReader
 from .ink import clear_runs, ink_of

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeocr.page import Raster
-from pipeocr.resample import grey
+from pipeocr.values.page import Raster
+from pipeocr.values.resample import grey
 
 from .ctc import Floats
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from pipeocr.geometry import Corners, rectangle, sides, turned
-from pipeocr.page import Raster
-from pipeocr.region import Region
+from pipeocr.values.geometry import Corners, rectangle, sides, turned
+from pipeocr.values.page import Raster
+from pipeocr.values.region import Region
 
 from .reading import Reading, fitted
 from .transcriber import Transcriber

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeocr.geometry import Corners, aspect_of
 from pipeocr.inference.recognisers import STEP
-from pipeocr.page import Raster
-from pipeocr.region import Region
+from pipeocr.values.geometry import Corners, aspect_of
+from pipeocr.values.page import Raster
+from pipeocr.values.region import Region
+from pipeocr.values.script import advance
 
 from .ctc import Floats, Transcript
 from .ink import fit, ink_of
-from .script import advance
 from .spacing import word_breaks
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from functools import partial
 
-from pipeocr.geometry import turned
-from pipeocr.region import Region
-from pipeocr.threads import Threads
+from pipeocr.runtime.threads import Threads
+from pipeocr.values.geometry import turned
+from pipeocr.values.region import Region
 
 from .attempts import LineReader
 from .direction import DOWNWARDS, GOOD, UPSIDE_DOWN, UPWARDS, convinces, is_telling, stacked_cells, start_of

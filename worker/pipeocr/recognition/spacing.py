@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeocr.values.script import is_wide
+
 from .ctc import Floats
-from .script import is_wide
 
 # Gaps are in heights of the crop, which are about 1.3 ems.
 _CLEAR = 0.13

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pipeocr.geometry import Corners, parts_of
+from pipeocr.values.geometry import Corners, parts_of
 
 from .reading import Reading
 

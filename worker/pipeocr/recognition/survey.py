@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from pipeocr.region import Region
-from pipeocr.threads import Threads
+from pipeocr.runtime.threads import Threads
+from pipeocr.values.region import Region
 
 from .attempts import LineReader
 from .direction import is_tall

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeocr.guard import Guard
 from pipeocr.inference.recognisers import STEP, Recogniser
-from pipeocr.page import Raster
-from pipeocr.profile import RecognitionProfile
+from pipeocr.runtime.guard import Guard
+from pipeocr.values.page import Raster
+from pipeocr.values.profile import RecognitionProfile
 
 from .allowlist import Allowlist
 from .ctc import BLANK, Transcript, collapse

@@ -8,14 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from pipeocr.geometry import parts_of, turned
 from pipeocr.inference.recognisers import STEP
-from pipeocr.resample import stretched, strip
+from pipeocr.values.geometry import parts_of, turned
+from pipeocr.values.resample import stretched, strip
+from pipeocr.values.script import is_wide
 
 from .attempts import LineReader
 from .ctc import Floats, Transcript
 from .reading import Reading
-from .script import is_wide
 
 _SAMPLE = 6
 _CELL = 5 * STEP

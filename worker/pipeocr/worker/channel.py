@@ -2,7 +2,7 @@
 
 from typing import BinaryIO, NamedTuple
 
-from pipeocr.validation import refusal
+from pipeocr.runtime.validation import refusal
 from pipeocr_protocol import Limits, OcrError, framing
 
 _BETWEEN_REQUESTS = b" \t\r\n"

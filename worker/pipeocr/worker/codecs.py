@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from pipeocr.guard import Guard
+from pipeocr.runtime.guard import Guard
 from pipeocr_protocol import Limits, OcrError, Stage
 
 _GRACE_SECONDS = 3  # enough for any honest image to reach its next checkpoint

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from pipeocr.reader import MOST_THREADS, Settings
+from pipeocr.loaded import MOST_THREADS, Settings
 from pipeocr_protocol import DEFAULT_LIMITS, Limits
 
 

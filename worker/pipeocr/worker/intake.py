@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import msgspec
 
-from pipeocr.validation import parsed, refusal
+from pipeocr.runtime.validation import parsed, refusal
 from pipeocr_protocol import Image, Limits, OcrError, Request, RequestId
 
 from .channel import Envelope

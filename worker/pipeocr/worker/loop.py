@@ -8,9 +8,9 @@ from pathlib import Path
 
 import msgspec
 
-from pipeocr.guard import Guard
-from pipeocr.reader import Reader, Settings, contained
-from pipeocr.validation import parsed, refusal
+from pipeocr.loaded import LoadedBundle, Settings, contained
+from pipeocr.runtime.guard import Guard
+from pipeocr.runtime.validation import parsed, refusal
 from pipeocr_protocol import DEFAULT_LIMITS, Exported, OcrError, Reply, RequestId, Result, Stage, framing
 
 from . import intake
@@ -25,9 +25,9 @@ def serve(channel: Channel, settings: Settings) -> int:
     try:
         with contained("request"):
             try:
-                reader = Reader(settings)
+                loaded = LoadedBundle(settings)
                 with contained("load"):
-                    limit_pillow(reader.limits)
+                    limit_pillow(loaded.limits)
             except OcrError as error:
                 if not (envelope := channel.receive(DEFAULT_LIMITS)):
                     _log(error)
@@ -35,8 +35,8 @@ def serve(channel: Channel, settings: Settings) -> int:
                 raise
             gc.freeze()
             gc.enable()
-            while envelope := channel.receive(reader.limits):
-                _answer(channel, reader, envelope)
+            while envelope := channel.receive(loaded.limits):
+                _answer(channel, loaded, envelope)
                 envelope = None
     except OcrError as error:
         with suppress(OcrError):
@@ -51,18 +51,18 @@ def _log(error: OcrError) -> None:
         print(f"ocr_worker: {error}", file=sys.stderr)
 
 
-def _answer(channel: Channel, reader: Reader, envelope: Envelope) -> None:
+def _answer(channel: Channel, loaded: LoadedBundle, envelope: Envelope) -> None:
     """Send one reply. An error that escapes from here ends the worker."""
     try:
         request = intake.request_in(envelope)
     except OcrError as error:
-        intake.check_payload_length(envelope, None, reader.limits)
+        intake.check_payload_length(envelope, None, loaded.limits)
         channel.skip(envelope.payload_bytes)
         reply = _failure(intake.id_of(envelope), error), b""
     else:
-        intake.check_payload_length(envelope, request, reader.limits)
-        reply = _Task(channel, reader, request, channel.take(envelope.payload_bytes)).reply()
-    reader.wait()  # a bundle that fails to load is the reply to the first request, whatever that was
+        intake.check_payload_length(envelope, request, loaded.limits)
+        reply = _Task(channel, loaded, request, channel.take(envelope.payload_bytes)).reply()
+    loaded.wait()  # a bundle that fails to load is the reply to the first request, whatever that was
     channel.send(*reply)
 
 
@@ -73,10 +73,10 @@ def _failure(id: RequestId | None, error: OcrError) -> bytes:
 class _Task:
     """One well-formed request, and a method for each operation."""
 
-    def __init__(self, channel: Channel, reader: Reader, request: Incoming, payload: bytes) -> None:
-        self._channel, self._reader, self._request = channel, reader, request
+    def __init__(self, channel: Channel, loaded: LoadedBundle, request: Incoming, payload: bytes) -> None:
+        self._channel, self._loaded, self._request = channel, loaded, request
         self._source = payload if request.image.path is None else Path(request.image.path)
-        self._guard = Guard(reader.limits.lowered_by(request.limits))
+        self._guard = Guard(loaded.limits.lowered_by(request.limits))
 
     def reply(self) -> tuple[bytes, bytes]:
         """The JSON and the payload."""
@@ -90,16 +90,16 @@ class _Task:
     def _read(self) -> tuple[bytes, bytes]:
         from pipeocr import imaging
 
-        options = self._reader.options_for(self._request.options)
+        options = self._loaded.options_for(self._request.options)
         with self._guard.stage("decode"), self._confined("decode"):
             page = imaging.decode(self._source, self._request.image, self._guard)
         self._source = b""  # a payload may be as large as its pixels
-        json = self._success(self._reader.read(page, options, self._guard))
+        json = self._success(self._loaded.read(page, options, self._guard))
         self._guard.limits.check("max_output_bytes", len(json), "reply", "the reply has {} bytes")
         return json, b""
 
     def _info(self) -> tuple[bytes, bytes]:
-        return self._success(self._reader.warm()), b""
+        return self._success(self._loaded.warm()), b""
 
     def _inspect(self) -> tuple[bytes, bytes]:
         from pipeocr import imaging

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from pipeocr import imaging
-from pipeocr.guard import Guard
+from pipeocr.runtime.guard import Guard
 from pipeocr_protocol import Image, OcrError, Result
 
 from ..checks import Output

@@ -9,9 +9,9 @@ from typing import Any, BinaryIO
 import pikepdf
 from pikepdf import Array, Matrix, Name, Page, Pdf
 
-from pipeocr.guard import Guard
 from pipeocr.imaging.checks import invalid
 from pipeocr.imaging.pdf import document
+from pipeocr.runtime.guard import Guard
 from pipeocr_protocol import Result
 
 from ..checks import Output, refusal

@@ -12,10 +12,10 @@ from PIL import Image as Pillow
 from PIL import TiffImagePlugin as Tiff
 
 from pipeocr import imaging
-from pipeocr.guard import Guard
 from pipeocr.imaging.metadata import orientation_and_dpi
 from pipeocr.imaging.pictures import open_page
-from pipeocr.page import Raster
+from pipeocr.runtime.guard import Guard
+from pipeocr.values.page import Raster
 from pipeocr_protocol import Image, Result
 
 from ..source import check_fit, pixels_of

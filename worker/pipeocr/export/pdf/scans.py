@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pikepdf import Dictionary, Pdf
 
-from pipeocr.guard import Guard
 from pipeocr.imaging.pdf import POINTS_AN_INCH
+from pipeocr.runtime.guard import Guard
 from pipeocr_protocol import Image, Result
 
 from ..checks import Output, refusal

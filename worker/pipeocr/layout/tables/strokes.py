@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeocr.geometry import rectangle
-from pipeocr.page import Raster
-from pipeocr.resample import grey
+from pipeocr.values.geometry import rectangle
+from pipeocr.values.page import Raster
+from pipeocr.values.resample import grey
 
 from ..frame import Frame, Values
 from ..rules import CONTRAST

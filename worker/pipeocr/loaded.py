@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from pipeocr import __version__, bundles
-from pipeocr.guard import Guard
+from pipeocr.runtime.guard import Guard
 from pipeocr_protocol import (
     DEFAULT_LIMITS,
     PROTOCOL_VERSION,
@@ -26,7 +26,7 @@ from pipeocr_protocol import (
 from pipeocr_system import usable_cpus
 
 if TYPE_CHECKING:
-    from pipeocr.page import Page
+    from pipeocr.values.page import Page
 
 MOST_THREADS = 1024
 _LIBRARIES = {"numpy": "numpy", "onnxruntime": "onnxruntime", "opencv": "cv2", "pillow": "PIL"}
@@ -55,7 +55,7 @@ def contained(stage: Stage) -> Iterator[None]:
             raise OcrError.of("unavailable", stage, message) from None
 
 
-class Reader:
+class LoadedBundle:
     """Verifies the bundle, then builds its sessions in the background while a page decodes."""
 
     @contained("load")

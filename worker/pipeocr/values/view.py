@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeocr.runtime.guard import Guard
 from pipeocr_protocol import Polygon
 
 from .geometry import Box, Corners, merged_boxes
-from .guard import Guard
 from .page import Raster
 
 _TURNS = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}

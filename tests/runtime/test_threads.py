@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from pipeocr.threads import Threads, out_of_turn
+from pipeocr.runtime.threads import Threads, out_of_turn
 
 
 def test_outcomes_keep_their_order_though_the_work_is_shared():

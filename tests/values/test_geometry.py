@@ -2,9 +2,9 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeocr.geometry import Box, is_convex, merged_boxes, parts_of, rectangle, to_quads
-from pipeocr.guard import Guard
-from pipeocr.view import View
+from pipeocr.runtime.guard import Guard
+from pipeocr.values.geometry import Box, is_convex, merged_boxes, parts_of, rectangle, to_quads
+from pipeocr.values.view import View
 
 seeded = settings(derandomize=True, deadline=None)
 places, lengths = st.floats(-50, 150), st.floats(0.01, 120)

@@ -1,0 +1,1 @@
+"""What a request runs under: its limits, its threads and the checks on its settings."""

@@ -44,10 +44,20 @@ class Bounds(TypedDict, total=False):
     limits: Limits | None
 
 
-class ImageSettings(Bounds, total=False):
+class FileSettings(Bounds, total=False):
+    # For an encrypted PDF.
+    password: str | None
+
+
+class ImageSettings(FileSettings, total=False):
     # The resolution at which to render a PDF page.
     dpi: float | None
     apply_exif: bool
+
+
+class ExportSettings(ImageSettings, total=False):
+    # Let the pdf export change a signed PDF, whose signatures then no longer hold.
+    break_signatures: bool
 
 
 class ReadSettings(ImageSettings, total=False):
@@ -72,6 +82,8 @@ class _Settings(msgspec.Struct, frozen=True):
     format: Format | None = None
     width: int | None = None
     height: int | None = None
+    password: str | None = None
+    break_signatures: bool = False
 
     def applied_to(self, image: Image) -> Image:
         return replace(
@@ -82,6 +94,7 @@ class _Settings(msgspec.Struct, frozen=True):
             format=image.format or self.format,
             width=self.width,
             height=self.height,
+            password=self.password,
         )
 
 
@@ -110,18 +123,20 @@ class Operations:
     def info(self, bounds: Bounds) -> Admitted[Info]:
         return self._admit(Request(op="info"), None, _Settings(**bounds))
 
-    def inspect(self, image: Source, bounds: Bounds) -> Admitted[Inspection]:
-        return self._admit(Request(op="inspect"), image, _Settings(**bounds))
+    def inspect(self, image: Source, settings: FileSettings) -> Admitted[Inspection]:
+        return self._admit(Request(op="inspect"), image, _Settings(**settings))
 
     def export(
         self,
         format: ExportFormat,
         results: Results,
         image: Source | None,
-        settings: ImageSettings,
+        settings: ExportSettings,
     ) -> Admitted[ExportedFile]:
         listed: Any = (results,) if isinstance(results, Result) else tuple(results)
-        return self._admit(Request(op="export", format=format, results=listed), image, _Settings(**settings))
+        given = _Settings(**settings)
+        request = Request(op="export", format=format, results=listed, break_signatures=given.break_signatures)
+        return self._admit(request, image, given)
 
     def pages(
         self,
@@ -156,7 +171,13 @@ class Operations:
         with self._prepared(copying, image, each, limits, by_path=True) as prepared:
             copy = prepared.image.path or image
             with followed_by(stop):
-                start(self._admit(Request(op="inspect"), copy, _Settings(each.timeout, each.limits)))
+                start(
+                    self._admit(
+                        Request(op="inspect"),
+                        copy,
+                        _Settings(each.timeout, each.limits, password=each.password),
+                    )
+                )
                 count = finish_first().page_count
                 for page in range(count) if numbers is None else numbers:
                     # A document that has been let in is not refused halfway.

@@ -15,6 +15,8 @@ from .operations import (
     Admitted,
     Bounds,
     ExportedFile,
+    ExportSettings,
+    FileSettings,
     ImageSettings,
     Operations,
     ReadSettings,
@@ -111,22 +113,22 @@ class Pool:
             if not results.gi_running:  # type: ignore[attr-defined]
                 await awaited(whole, results.close)
 
-    def inspect(self, image: Source, **bounds: Unpack[Bounds]) -> Inspection:
+    def inspect(self, image: Source, **settings: Unpack[FileSettings]) -> Inspection:
         """A file's format and number of pages, with no OCR."""
-        return self._operations.inspect(image, bounds).work()
+        return self._operations.inspect(image, settings).work()
 
-    async def ainspect(self, image: Source, **bounds: Unpack[Bounds]) -> Inspection:
-        return await awaited(*self._operations.inspect(image, bounds))
+    async def ainspect(self, image: Source, **settings: Unpack[FileSettings]) -> Inspection:
+        return await awaited(*self._operations.inspect(image, settings))
 
-    def submit_inspect(self, image: Source, **bounds: Unpack[Bounds]) -> "Future[Inspection]":
-        return in_thread(*self._operations.inspect(image, bounds))
+    def submit_inspect(self, image: Source, **settings: Unpack[FileSettings]) -> "Future[Inspection]":
+        return in_thread(*self._operations.inspect(image, settings))
 
     def export(
         self,
         format: ExportFormat,
         results: Results,
         image: Source | None = None,
-        **settings: Unpack[ImageSettings],
+        **settings: Unpack[ExportSettings],
     ) -> ExportedFile:
         """The results as a file. `pdf` and `overlay` need the `image` that they were read from."""
         return self._operations.export(format, results, image, settings).work()
@@ -136,7 +138,7 @@ class Pool:
         format: ExportFormat,
         results: Results,
         image: Source | None = None,
-        **settings: Unpack[ImageSettings],
+        **settings: Unpack[ExportSettings],
     ) -> ExportedFile:
         return await awaited(*self._operations.export(format, results, image, settings))
 
@@ -145,7 +147,7 @@ class Pool:
         format: ExportFormat,
         results: Results,
         image: Source | None = None,
-        **settings: Unpack[ImageSettings],
+        **settings: Unpack[ExportSettings],
     ) -> "Future[ExportedFile]":
         return in_thread(*self._operations.export(format, results, image, settings))
 

@@ -91,6 +91,9 @@ def _check_result(result: Result, request: Request) -> None:
     _within(limits, "max_regions", len(lines))
     for text in (result.text, "".join(line.text for line in lines)):
         _within(limits, "max_text_units", len(text.encode("utf-16-le")) // 2)
+    for block in result.blocks:
+        if any(index >= len(block.lines) for row in block.rows or () for index in row):
+            raise violation("returned a row with a line that its block lacks")
     for quad in _quads(result, lines):
         for x, y in quad:
             if x > width or y > height:

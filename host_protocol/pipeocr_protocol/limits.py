@@ -1,12 +1,12 @@
 """Every bound on a request, in one struct."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 import msgspec
 
 from .errors import OcrError, Stage
 
-Format = Literal["png", "jpeg", "tiff", "webp", "bmp", "gif", "pdf"]
+Format = Literal["png", "jpeg", "tiff", "webp", "bmp", "gif", "pdf", "avif", "heic", "jpeg2000"]
 Positive = Annotated[int, msgspec.Meta(ge=1, le=2**53)]
 
 MIB = 1 << 20
@@ -66,5 +66,5 @@ DEFAULT_LIMITS = Limits(
     max_export_bytes=900 * MIB,
     max_temporary_bytes=1536 * MIB,
     timeout_ms=120_000,
-    formats=("png", "jpeg", "tiff", "webp", "bmp", "gif", "pdf"),
+    formats=get_args(Format),
 )

@@ -50,6 +50,13 @@ class Image(_Message, frozen=True):
     format: Format | None = None
     width: Positive | None = None
     height: Positive | None = None
+    # For an encrypted PDF.
+    password: str | None = None
+
+    def __repr__(self) -> str:
+        """Without the password, so that no log or traceback shows it."""
+        shown = (name for name in self.__struct_fields__ if name != "password")
+        return f"Image({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
 
 
 class Options(_Message, frozen=True):
@@ -66,6 +73,8 @@ class Options(_Message, frozen=True):
     characters: bool | None = None
     tables: bool | None = None
     diagnostics: bool | None = None
+    # "ignore" reads a PDF from its pixels alone, and takes none of its own text.
+    pdf_text: Literal["auto", "ignore"] | None = None
 
     def replaced_by(self, other: "Options") -> Self:
         """These options, with each one that `other` sets."""
@@ -74,7 +83,7 @@ class Options(_Message, frozen=True):
 
 
 class Request(_Message, frozen=True):
-    """One request. `format` and `results` belong to `export`."""
+    """One request. `format`, `results` and `break_signatures` belong to `export`."""
 
     id: RequestId | None = None
     op: Literal["read", "info", "inspect", "export"] = "read"
@@ -83,3 +92,5 @@ class Request(_Message, frozen=True):
     limits: Limits = Limits()
     format: ExportFormat | None = None
     results: tuple[Result, ...] | None = None
+    # Let the `pdf` export change a signed PDF, whose signatures then no longer hold.
+    break_signatures: bool = False

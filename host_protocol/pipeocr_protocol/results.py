@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 import msgspec
 
 Coordinate = Annotated[int, msgspec.Meta(ge=0)]
+Index = Annotated[int, msgspec.Meta(ge=0)]
+Count = Annotated[int, msgspec.Meta(ge=1)]
 Confidence = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Point = tuple[Coordinate, Coordinate]
 # Convex, and clockwise from the top left of the text as it is read.
@@ -27,6 +29,9 @@ class Word(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     confidence: Confidence
     quad: Quad
     characters: tuple[Character, ...] | None = None
+    bold: bool = False
+    italic: bool = False
+    monospaced: bool = False
 
 
 class Line(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -38,27 +43,43 @@ class Line(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     words: tuple[Word, ...]
     # Upright characters that are read from top to bottom, as in vertical Chinese and Japanese.
     vertical: bool = False
+    right_to_left: bool = False
+    # "pixels" if it was recognised, or "pdf" if it is the file's own text.
+    source: str = "pixels"
 
 
-class Block(msgspec.Struct, frozen=True):
+class Block(msgspec.Struct, frozen=True, omit_defaults=True):
     """A paragraph, or rows that belong together, with its lines in order."""
 
     quad: Quad
     lines: tuple[Line, ...]
+    # Each printed row, as indexes into `lines`.
+    rows: tuple[tuple[Index, ...], ...] | None = None
+    # heading, paragraph, list_item, code, caption, footnote, page_header, page_footer, table or ruby.
+    # A plain string, because a newer worker may add roles.
+    role: str | None = None
+    # How deep a heading or a list item lies.
+    level: Index | None = None
 
 
-class Cell(msgspec.Struct, frozen=True):
+class Cell(msgspec.Struct, frozen=True, omit_defaults=True):
     """One cell of a table. An empty one keeps its place."""
 
     text: str
     quad: Quad
+    # How many rows and columns it spans.
+    rows: Count = 1
+    columns: Count = 1
+    confidence: Confidence | None = None
 
 
-class Table(msgspec.Struct, frozen=True):
+class Table(msgspec.Struct, frozen=True, omit_defaults=True):
     """A grid in which every row has the same number of cells."""
 
     quad: Quad
     rows: tuple[tuple[Cell, ...], ...]
+    # How many of the first rows are its header.
+    header_rows: Index = 0
 
 
 class PageWarning(msgspec.Struct, frozen=True):

@@ -91,16 +91,17 @@ class Engine:
         timeout: float | None = None,
         limits: Limits | None = None,
         cancel: threading.Event | None = None,
+        password: str | None = None,
     ) -> Result:
         """Read a path, a file's bytes, a binary stream, a Pillow image, a NumPy array or `RawPixels`.
 
-        `page` counts from 0, and `dpi` is for PDF. `channels` is an array's order: OpenCV's is "bgr".
+        `page` counts from 0, and `dpi` and `password` are for PDF. `channels` is an array's order.
         `timeout`, in seconds, and `limits` can only lower the engine's. Setting `cancel` stops the call.
         """
         with self._admitted() as loaded:
             from pipeocr.imaging import sources
 
-            wanted = Image(page=page, dpi=dpi, apply_exif=apply_exif)
+            wanted = Image(page=page, dpi=dpi, apply_exif=apply_exif, password=password)
             given = validated(_Keywords(timeout, limits, options, wanted, channels), _Keywords)
             guard = _guard(loaded, given, cancel)
             merged = loaded.options_for(given.options or Options())
@@ -109,15 +110,21 @@ class Engine:
             return loaded.read(decoded, merged, guard)
 
     def inspect(
-        self, file: "File", *, timeout: float | None = None, limits: Limits | None = None
+        self,
+        file: "File",
+        *,
+        timeout: float | None = None,
+        limits: Limits | None = None,
+        password: str | None = None,
     ) -> Inspection:
         """The format and page count of a file, with no OCR."""
         with self._admitted() as loaded:
             from pipeocr.imaging import inspect, sources
 
-            guard = _guard(loaded, validated(_Keywords(timeout, limits), _Keywords), None)
+            given = validated(_Keywords(timeout, limits, image=Image(password=password)), _Keywords)
+            guard = _guard(loaded, given, None)
             with guard.stage("decode"):
-                return inspect(sources.path_or_bytes(file, guard), Image(), guard)
+                return inspect(sources.path_or_bytes(file, guard), given.image, guard)
 
     def close(self) -> None:
         """Refuse new calls, wait for the one in progress and free the models. It can be repeated."""

@@ -84,6 +84,8 @@ def config_of(config: Json) -> WorkerConfig:
 async def perform(command: Json, source: Any) -> object:
     options = msgspec.convert(command.get("options", {}), Options)
     settings = {"limits": msgspec.convert(command.get("limits", {}), Limits), **command.get("image", {})}
+    if "break_signatures" in command:
+        settings["break_signatures"] = command["break_signatures"]
     if "normaliser" in command:
         settings["normaliser"] = NORMALISERS[command["normaliser"]]
     match command:

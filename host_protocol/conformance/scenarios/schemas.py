@@ -12,6 +12,7 @@ from ..trial import Trial, contains
 _FIXED = {"page": 3, "page_count": 5, "width": 200, "height": 100, "protocol": 1}
 # No list of choices is longer, so each choice gets its turn.
 _TURNS = range(10)
+_LOCKED = {"password": "sésame"}
 
 
 @cache
@@ -36,7 +37,8 @@ def _sample(name: str, turn: int = 0, lowest: int = 1) -> Any:
             return schema["enum"][turn % len(schema["enum"])]
         match schema["type"]:
             case "object" if "properties" in schema:
-                return {key: value(inner, key) for key, inner in schema["properties"].items()}
+                fields = {key: value(inner, key) for key, inner in schema["properties"].items()}
+                return fields | {"rows": [[0]]} if schema["title"] == "Block" else fields
             case "object":
                 return {"Key_名": value(schema["additionalProperties"], "")}
             case "array":
@@ -56,7 +58,7 @@ def _sample(name: str, turn: int = 0, lowest: int = 1) -> Any:
 
 
 def the_suite_knows_every_top_level_field(trial: Trial) -> None:
-    known = {"id", "op", "image", "options", "limits", "format", "results"}
+    known = {"id", "op", "image", "options", "limits", "format", "results", "break_signatures"}
     assert set(_definitions()["Request"]["properties"]) == known, "add the new field to the driver contract"
 
 
@@ -110,8 +112,25 @@ def results_reach_the_caller_and_return_for_export(trial: Trial) -> None:
         result = _sample("Result", turn)
         reply = {"do": "reply", "json_text": json.dumps({"id": "$ID", "ok": True, "result": result})}
         contains(trial.read(pool, trial.image(reply), image={"page": result["page"]}).result(), result)
-        trial.send("export", **pool, format=format, results=[result], source=trial.image()).result()
-        contains(trial.requests("export")[-1]["request"], {"format": format, "results": [result]})
+        fields = {"format": format, "results": [result], "break_signatures": True, "image": _LOCKED}
+        trial.send("export", **pool, **fields, source=trial.image()).result()
+        contains(trial.requests("export")[-1]["request"], fields)
+
+
+def a_password_goes_with_every_request_for_a_file(trial: Trial) -> None:
+    pool = trial.pool()
+    for do in ("inspect", "pages"):
+        trial.send(do, **pool, source=trial.image(), image=_LOCKED).result()
+    assert len(trial.requests("inspect")) == 2
+    for event in trial.events("request"):
+        contains(event["request"], {"image": _LOCKED})
+
+
+def an_empty_list_of_regions_is_sent(trial: Trial) -> None:
+    """It selects nothing, where no list at all selects the whole page."""
+    source = trial.image()
+    trial.read(trial.one_shot(), source, options={"regions": []}).result()
+    assert trial.arrival(source)["request"]["options"]["regions"] == []
 
 
 def other_replies_reach_the_caller(trial: Trial) -> None:

@@ -16,7 +16,8 @@ internal sealed record Command(
     OcrOptions? Options,
     OcrLimits? Limits,
     OcrExportFormat Format,
-    OcrResult[]? Results)
+    OcrResult[]? Results,
+    bool BreakSignatures)
 {
     public OcrImage Describe(OcrImage image) => image with
     {
@@ -26,6 +27,8 @@ internal sealed record Command(
         Format = Image?.Format,
         Width = Image?.Width,
         Height = Image?.Height,
+        Password = Image?.Password,
+        BreakSignatures = BreakSignatures,
         Normaliser = Normaliser switch
         {
             "reverse" => ReverseAsync,
@@ -52,7 +55,8 @@ internal sealed record Command(
     }
 }
 
-internal sealed record ImageSettings(int? Page, double? Dpi, bool? ApplyExif, string? Format, int? Width, int? Height);
+internal sealed record ImageSettings(
+    int? Page, double? Dpi, bool? ApplyExif, string? Format, int? Width, int? Height, string? Password);
 
 internal sealed record PixelShape(OcrPixelFormat Format, int Width, int Height, int? Stride);
 

@@ -110,7 +110,10 @@ public abstract class OcrHost
         CancellationToken cancellationToken = default)
     {
         ArgumentNullException.ThrowIfNull(results);
-        var request = new Request { Format = format, Results = [.. results] };
+        var request = new Request
+        {
+            Format = format, Results = [.. results], BreakSignatures = source?.BreakSignatures == true ? true : null,
+        };
         return PerformAsync(Operations.Export, request, source, limits, cancellationToken);
     }
 

@@ -37,6 +37,12 @@ public sealed record OcrImage
     /// <summary>Decodes the image in this process, so that a bad one fails before any worker starts.</summary>
     public OcrNormaliser? Normaliser { get; init; }
 
+    /// <summary>For an encrypted PDF. It cannot be read back, so that no log or serialiser shows it.</summary>
+    public string? Password { internal get; init; }
+
+    /// <summary>Lets the PDF export change this file though it is signed. Its signatures then no longer hold.</summary>
+    public bool BreakSignatures { get; init; }
+
     internal string? Path { get; private init; }
 
     internal Stream? Stream { get; private init; }
@@ -44,6 +50,13 @@ public sealed record OcrImage
     internal ReadOnlyMemory<byte> Bytes { get; private init; }
 
     internal Pixels? Pixels { get; private init; }
+
+    // A record would print every property, the password among them.
+    private bool PrintMembers(System.Text.StringBuilder builder)
+    {
+        builder.Append($"Page = {Page}, Dpi = {Dpi}, ApplyExif = {ApplyExif}, Format = {Format}");
+        return true;
+    }
 
     /// <summary>A file, which the worker opens itself.</summary>
     public static OcrImage FromFile(string path) => new() { Path = System.IO.Path.GetFullPath(path) };

@@ -66,7 +66,8 @@ async function perform(command, source, signal) {
     case "inspect":
       return host[command.do](source, { ...settings, ...options });
     case "export": {
-      const file = await host.export(command.format, command.results, { ...settings, source });
+      const { format, results, break_signatures } = command;
+      const file = await host.export(format, results, { ...settings, source, break_signatures });
       return { ...file, data: file.data.toString("base64") };
     }
     case "pages": {

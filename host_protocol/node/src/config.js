@@ -21,7 +21,7 @@ export const DEFAULT_LIMITS = {
   max_export_bytes: 900 * MIB,
   max_temporary_bytes: 1536 * MIB,
   timeout_ms: 120_000,
-  formats: ["png", "jpeg", "tiff", "webp", "bmp", "gif", "pdf"],
+  formats: ["png", "jpeg", "tiff", "webp", "bmp", "gif", "pdf", "avif", "heic", "jpeg2000"],
 };
 
 /** @typedef {ReturnType<typeof settle>} Setup */

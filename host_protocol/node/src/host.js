@@ -75,8 +75,9 @@ export class Host {
    * @param {api.ExportSettings} settings
    * @returns {Promise<api.Exported>}
    */
-  async export(format, results, { source, ...settings } = {}) {
-    const request = { op: "export", format, results: Symbol.iterator in results ? [...results] : [results] };
+  async export(format, results, { source, break_signatures, ...settings } = {}) {
+    const listed = Symbol.iterator in results ? [...results] : [results];
+    const request = { op: "export", format, results: listed, break_signatures };
     const { result, payload } = await this.#perform(request, source === undefined ? [] : [source], settings);
     return Object.freeze({ ...result, data: payload });
   }

@@ -40,6 +40,8 @@ function record(checks) {
 
 const number = Number.isFinite;
 const count = optional(whole(0));
+const spanned = optional(whole(1));
+const mark = optional(flag);
 const failure = record({
   code: text,
   stage: text,
@@ -101,17 +103,21 @@ function checkPage(page, request, limits) {
   const [across, down] = [whole(0, page.width), whole(0, page.height)];
   const quad = list((point) => Array.isArray(point) && point.length === 2 && across(point[0]) && down(point[1]), 4);
   const span = { text, confidence, quad };
-  const word = record({ ...span, characters: optional(list(record(span))) });
-  const lines = list(record({ ...span, words: list(word), vertical: optional(flag) }));
+  const word = record({ ...span, characters: optional(list(record(span))), bold: mark, italic: mark, monospaced: mark });
+  const lines = list(record({ ...span, words: list(word), vertical: mark, right_to_left: mark, source: optional(text) }));
+  const blockFields = record({ quad, lines, role: optional(text), level: count });
+  /** @type {Check} */
+  const block = (value) => blockFields(value) && optional(list(list(whole(0, value.lines.length - 1))))(value.rows);
+  const cell = record({ text, quad, rows: spanned, columns: spanned, confidence: optional(confidence) });
   const tiles = list(record({ quad, scale: number }));
   record({
     page: (index) => index === (request.image?.page ?? 0) && index < page.page_count,
     dpi: optional(list(number, 2)),
     rotation: (degrees) => [0, 90, 180, 270].includes(degrees),
     text,
-    blocks: list(record({ quad, lines })),
+    blocks: list(block),
     warnings: list(record({ code: text, message: text, quads: list(quad), count })),
-    tables: optional(list(record({ quad, rows: list(list(record({ text, quad }))) }))),
+    tables: optional(list(record({ quad, rows: list(list(cell)), header_rows: count }))),
     diagnostics: optional(record({ timings_ms: dictionary(number), rejected: lines, tiles })),
   })(page);
   checkTotals(page, limits);

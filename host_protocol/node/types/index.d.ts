@@ -65,6 +65,8 @@ export interface PagesSettings extends ReadSettings {
 export interface ExportSettings extends SourceSettings {
   /** The file that the results were read from. `pdf` and `overlay` need it. */
   source?: Source;
+  /** Let `pdf` change a signed PDF, whose signatures then no longer hold. */
+  break_signatures?: boolean;
 }
 
 /** Every failure but a bad argument, an abort and an error of the caller's own stream or normaliser. */

@@ -6,7 +6,7 @@ export type Point = readonly [x: number, y: number];
 export type Quad = readonly [Point, Point, Point, Point];
 export type Polygon = readonly Point[];
 export type Rotation = 0 | 90 | 180 | 270;
-export type Format = "png" | "jpeg" | "tiff" | "webp" | "bmp" | "gif" | "pdf";
+export type Format = "png" | "jpeg" | "tiff" | "webp" | "bmp" | "gif" | "pdf" | "avif" | "heic" | "jpeg2000";
 export type ExportFormat =
   | "text" | "json" | "layout" | "md" | "tsv" | "hocr" | "alto" | "pdf" | "csv" | "overlay";
 
@@ -33,6 +33,8 @@ export interface ImageSettings {
   format?: Format;
   width?: number;
   height?: number;
+  /** For an encrypted PDF. */
+  password?: string;
 }
 
 /** How to read. A field left out takes the bundle's value. */
@@ -52,6 +54,8 @@ export interface Options {
   characters?: boolean;
   tables?: boolean;
   diagnostics?: boolean;
+  /** `ignore` reads a PDF from its pixels alone, and takes none of its own text. */
+  pdf_text?: "auto" | "ignore";
 }
 
 /** Bounds on a request. A configuration may raise or lower each; a call may only lower it. */
@@ -81,28 +85,46 @@ export interface Character {
 /** A run between spaces, in any script. */
 export interface Word extends Character {
   readonly characters?: readonly Character[];
+  readonly bold?: boolean;
+  readonly italic?: boolean;
+  readonly monospaced?: boolean;
 }
 
 /** One run of text, within one column or table cell. */
 export interface Line extends Character {
   readonly words: readonly Word[];
   readonly vertical?: boolean;
+  readonly right_to_left?: boolean;
+  /** `pdf` for the file's own text. Left out, it is `pixels`: the line was recognised. */
+  readonly source?: string;
 }
 
 /** A paragraph, or rows that belong together. */
 export interface Block {
   readonly quad: Quad;
   readonly lines: readonly Line[];
+  /** Each printed row, as indexes into `lines`. */
+  readonly rows?: readonly (readonly number[])[];
+  /** Such as `heading`, `paragraph`, `list_item`, `code` or `page_header`. A newer worker may add roles. */
+  readonly role?: string;
+  /** How deep a heading or a list item lies. */
+  readonly level?: number;
 }
 
 export interface Cell {
   readonly text: string;
   readonly quad: Quad;
+  /** How many rows and columns it spans. Left out, each is 1. */
+  readonly rows?: number;
+  readonly columns?: number;
+  readonly confidence?: number;
 }
 
 export interface Table {
   readonly quad: Quad;
   readonly rows: readonly (readonly Cell[])[];
+  /** How many of the first rows are its header. Left out, it is 0. */
+  readonly header_rows?: number;
 }
 
 /** Something that the result leaves out, and where it is. */

@@ -1,13 +1,14 @@
 """Who does a batch's work: the three things that a batch asks, and this machine's workers."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar, cast
 
 import msgspec
 
 from pipeocr_host import Pool, WorkerConfig
+from pipeocr_host.operations import ImageSettings
 from pipeocr_protocol import ExportFormat, OcrError, Options, Result
 from pipeocr_system import usable_cpus
 
@@ -33,21 +34,28 @@ class Reading:
     options: Options
     dpi: float | None
     apply_exif: bool
+    # The repr names a journal's settings, and neither of these changes what is read.
+    password: str | None = field(repr=False)
+    break_signatures: bool = field(repr=False)
+
+    @property
+    def _image(self) -> ImageSettings:
+        return {"dpi": self.dpi, "apply_exif": self.apply_exif, "password": self.password}
 
     def open(self, pool: Pool, source: Source, *, read_first: bool) -> Opened:
         """Counts the pages. A result has the count too, so a picture costs one request and not two."""
         if not read_first:
-            return Opened(pool.inspect(source).page_count, None)
+            return Opened(pool.inspect(source, password=self.password).page_count, None)
         result = self.read(pool, source, page=0)
         return Opened(result.page_count, result)
 
     def read(self, pool: Pool, source: Source, *, page: int) -> Result:
-        return pool.read(source, self.options, page=page, dpi=self.dpi, apply_exif=self.apply_exif)
+        return pool.read(source, self.options, page=page, **self._image)
 
     def export(self, pool: Pool, source: Source, *, format: str, results: Sequence[bytes]) -> bytes:
         encoded = map(msgspec.Raw, results)
         return pool.export(
-            cast(ExportFormat, format), encoded, source, dpi=self.dpi, apply_exif=self.apply_exif
+            cast(ExportFormat, format), encoded, source, break_signatures=self.break_signatures, **self._image
         )
 
 

@@ -17,11 +17,12 @@ from pipeocr_protocol import Limits
 from .exits import UsageError
 
 _PAGED = (".pdf", ".tif", ".tiff")
-# The last row cannot be read. It is here so that a folder of such pictures is refused by name.
+# The last cannot be read. It is here so that a folder of such pictures is refused by name.
 _PICTURES = (
     *_PAGED,
     *(".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".webp", ".bmp", ".gif"),
-    *(".heic", ".heif", ".avif", ".jp2", ".jxl"),
+    *(".heic", ".heif", ".hif", ".avif", ".jp2", ".j2k", ".j2c", ".jpx", ".jpf"),
+    ".jxl",
 )
 
 Identity = tuple[int, int]

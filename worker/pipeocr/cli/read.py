@@ -1,6 +1,7 @@
 """`pipeocr read`: images, PDFs and folders in; text and other files out."""
 
 import argparse
+import os
 import re
 import signal
 import sys
@@ -17,6 +18,8 @@ from .crew import Crew, LocalCrew, Reading
 from .exits import Exit, UsageError
 from .report import Report
 
+# No flag takes the password itself, since every user of a machine can see a command line.
+_PASSWORD_VARIABLE = "PIPEOCR_PDF_PASSWORD"
 _EPILOG = """examples:
   pipeocr read receipt.png
   pipeocr read report.pdf --pages 1-3,7 --format md
@@ -35,6 +38,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("files", nargs="+", metavar="FILE", help="an image, a PDF, a folder of them, or - for stdin")
     add("--pages", type=_pages, metavar="LIST", help="pages of each PDF or TIFF, from 1: 1-3,7 or 5-")
     add("--dpi", type=_dpi, metavar="N", help="render PDF pages at this resolution (default: the scan's own)")
+    own_text = "auto takes a PDF's own text where it is true (the default); ignore reads only the pixels"
+    add("--pdf-text", choices=["auto", "ignore"], help=own_text)
+    password = f"its first line is the password of encrypted PDFs (default: ${_PASSWORD_VARIABLE})"
+    add("--password-file", type=Path, metavar="FILE", help=password)
     add("--no-exif", dest="apply_exif", action="store_false", help="ignore a photo's EXIF orientation")
 
     add = parser.add_argument_group("output").add_argument
@@ -42,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-f", "--format", type=_formats, action="extend", metavar="LIST", help=choices)
     add("-o", "--out", type=Path, metavar="DIR", help="write a.png.txt and so on here, and not to stdout")
     add("--resume", action="store_true", help="with --out, do only what an earlier run left undone")
+    add("--break-signatures", action="store_true", help="let --format pdf change a signed PDF")
     add("-q", "--quiet", action="store_true", help="no progress bar and no warnings")
 
     add = parser.add_argument_group("reading").add_argument
@@ -80,7 +88,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     _check(args)
     formats = list(dict.fromkeys(args.format or ["text"]))
-    reading = Reading(_options(args, formats), args.dpi, args.apply_exif)
+    reading = Reading(
+        _options(args, formats),
+        args.dpi,
+        args.apply_exif,
+        _password(args.password_file),
+        args.break_signatures,
+    )
     config = flags.worker_config(args, _bundle(args.bundle, args.language))
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(Exit.TERMINATED))
 
@@ -121,6 +135,17 @@ def _options(args: argparse.Namespace, formats: list[str]) -> Options:
     for format in formats:
         needed = needed.replaced_by(FORMATS[format].options)
     return needed.replaced_by(flags.gathered(args, Options))
+
+
+def _password(file: Path | None) -> str | None:
+    if not file:
+        return os.environ.get(_PASSWORD_VARIABLE) or None
+    try:
+        return file.read_text("utf-8-sig").partition("\n")[0]
+    except OSError as error:
+        raise UsageError(f"--password-file: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise UsageError("--password-file: the file must be in UTF-8") from None
 
 
 def _bundle(named: str | None, language: str | None) -> str | None:

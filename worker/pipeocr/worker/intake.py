@@ -34,6 +34,8 @@ def request_in(envelope: Envelope) -> Incoming:
         raise refusal("give image.path or a payload, not both")
     if request.op != "export" and (request.format is not None or request.results is not None):
         raise refusal("format and results belong to export; a file's own format is image.format")
+    if request.break_signatures and request.op != "export":
+        raise refusal("break_signatures belongs to export")
     if request.op == "info" and (has_payload or image != Image()):
         raise refusal("info takes no image")
     if request.op == "inspect" and image.pixels:

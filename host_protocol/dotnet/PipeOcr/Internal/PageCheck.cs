@@ -24,18 +24,25 @@ internal sealed class PageCheck(int width, int height)
 
     private bool IsSound(OcrResult page) =>
         page is { Text: not null, Rotation: 0 or 90 or 180 or 270 }
-        && page.Blocks.All(block => block is not null && IsInside(block.Quad) && block.Lines.All(IsSound))
+        && page.Blocks.All(IsSound)
         && page.Warnings.All(warning => warning is { Code: not null, Message: not null } && warning.Quads.All(IsInside))
         && (page.Tables ?? []).All(IsSound)
         && (page.Diagnostics is null || IsSound(page.Diagnostics));
+
+    private bool IsSound(OcrBlock block) =>
+        block is { Level: null or >= 0 } && IsInside(block.Quad) && block.Lines.All(IsSound)
+        && (block.Rows ?? []).All(row => row.All(index => index >= 0 && index < block.Lines.Length));
 
     private bool IsSound(OcrLine line) => IsSoundSpan(line) && line.Words.All(IsSound);
 
     private bool IsSound(OcrWord word) => IsSoundSpan(word) && (word.Characters is not { } all || all.All(IsSoundSpan));
 
     private bool IsSound(OcrTable table) =>
-        table is not null && IsInside(table.Quad)
-        && table.Rows.All(row => row.All(cell => cell?.Text is not null && IsInside(cell.Quad)));
+        table is { HeaderRows: >= 0 } && IsInside(table.Quad) && table.Rows.All(row => row.All(IsSound));
+
+    private bool IsSound(OcrCell cell) =>
+        cell is { Text: not null, Rows: null or > 0, Columns: null or > 0, Confidence: null or (>= 0 and <= 1) }
+        && IsInside(cell.Quad);
 
     private bool IsSound(OcrDiagnostics diagnostics) =>
         diagnostics.TimingsMs?.Values.All(double.IsFinite) == true

@@ -12,7 +12,7 @@ internal sealed class Preparer(Folder folder, Budget input, long maxIntermediate
     {
         var image = new Image(
             source.Path, source.Pixels, source.Page, source.Dpi, source.ApplyExif ? null : false,
-            source.Format, source.Width, source.Height);
+            source.Format, source.Width, source.Height, source.Password);
         ReadOnlyMemory<byte> payload = default;
         if (source.Pixels is not null)
         {

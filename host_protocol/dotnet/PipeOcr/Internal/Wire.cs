@@ -11,6 +11,7 @@ internal sealed record Request
     public OcrLimits? Limits { get; init; }
     public OcrExportFormat? Format { get; init; }
     public OcrResult[]? Results { get; init; }
+    public bool? BreakSignatures { get; init; }
 
     /// <summary>What follows the JSON in the frame.</summary>
     [JsonIgnore]
@@ -18,7 +19,8 @@ internal sealed record Request
 }
 
 internal sealed record Image(
-    string? Path, Pixels? Pixels, int? Page, double? Dpi, bool? ApplyExif, string? Format, int? Width, int? Height);
+    string? Path, Pixels? Pixels, int? Page, double? Dpi, bool? ApplyExif, string? Format, int? Width, int? Height,
+    string? Password);
 
 internal sealed record Pixels(OcrPixelFormat Format, int Width, int Height, int? Stride);
 

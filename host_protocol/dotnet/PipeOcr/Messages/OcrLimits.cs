@@ -23,7 +23,7 @@ public sealed record OcrLimits
         MaxExportBytes = 900 * MiB,
         MaxTemporaryBytes = 1536 * MiB,
         Timeout = TimeSpan.FromMinutes(2),
-        Formats = ["png", "jpeg", "tiff", "webp", "bmp", "gif", "pdf"],
+        Formats = ["png", "jpeg", "tiff", "webp", "bmp", "gif", "pdf", "avif", "heic", "jpeg2000"],
     };
 
     /// <summary>A request's JSON, which for an export holds the results.</summary>

@@ -38,6 +38,20 @@ public sealed record OcrOptions
 
     /// <summary>Add timings, tiles and rejected lines.</summary>
     public bool? Diagnostics { get; init; }
+
+    /// <summary>Whether a PDF's own text is used.</summary>
+    public OcrPdfText? PdfText { get; init; }
+}
+
+/// <summary>Whether a PDF's own text is used.</summary>
+[JsonConverter(typeof(NameConverter<OcrPdfText>))]
+public enum OcrPdfText
+{
+    /// <summary>Where it agrees with the page as shown. The rest is read from the pixels.</summary>
+    Auto,
+
+    /// <summary>Never: everything is read from the pixels.</summary>
+    Ignore,
 }
 
 /// <summary>How lines are divided into words.</summary>

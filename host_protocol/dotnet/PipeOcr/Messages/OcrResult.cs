@@ -53,6 +53,15 @@ public sealed record OcrBlock
 
     /// <summary>Its lines, in order.</summary>
     public required ImmutableArray<OcrLine> Lines { get; init; }
+
+    /// <summary>Each printed row, as indexes into <see cref="Lines"/>.</summary>
+    public ImmutableArray<ImmutableArray<int>>? Rows { get; init; }
+
+    /// <summary>Such as <c>heading</c>, <c>paragraph</c> or <c>code</c>. A newer worker may add roles.</summary>
+    public string? Role { get; init; }
+
+    /// <summary>How deep a heading or a list item lies.</summary>
+    public int? Level { get; init; }
 }
 
 /// <summary>Recognised text and its place: a line, a word or a character.</summary>
@@ -77,6 +86,13 @@ public sealed record OcrLine : OcrSpan
     /// <summary>Upright characters that are read from top to bottom, as in vertical Chinese and Japanese.</summary>
     [JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingDefault)]
     public bool Vertical { get; init; }
+
+    /// <summary>It is read from right to left, as Arabic and Hebrew are.</summary>
+    [JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingDefault)]
+    public bool RightToLeft { get; init; }
+
+    /// <summary><c>pdf</c> for the file's own text. Null means that it was recognised from the pixels.</summary>
+    public string? Source { get; init; }
 }
 
 /// <summary>A run between spaces, in any script.</summary>
@@ -84,6 +100,18 @@ public sealed record OcrWord : OcrSpan
 {
     /// <summary>Present with <see cref="OcrOptions.Characters"/>.</summary>
     public ImmutableArray<OcrCharacter>? Characters { get; init; }
+
+    /// <summary>It is set in bold.</summary>
+    [JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingDefault)]
+    public bool Bold { get; init; }
+
+    /// <summary>It is set in italics.</summary>
+    [JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingDefault)]
+    public bool Italic { get; init; }
+
+    /// <summary>All its characters are equally wide.</summary>
+    [JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingDefault)]
+    public bool Monospaced { get; init; }
 }
 
 /// <summary>One character of a word.</summary>
@@ -97,6 +125,10 @@ public sealed record OcrTable
 
     /// <summary>Its cells, row by row.</summary>
     public required ImmutableArray<ImmutableArray<OcrCell>> Rows { get; init; }
+
+    /// <summary>How many of the first rows are its header.</summary>
+    [JsonIgnore(Condition = JsonIgnoreCondition.WhenWritingDefault)]
+    public int HeaderRows { get; init; }
 }
 
 /// <summary>One cell of a table. An empty one keeps its place.</summary>
@@ -107,6 +139,15 @@ public sealed record OcrCell
 
     /// <summary>Where it is.</summary>
     public required OcrQuad Quad { get; init; }
+
+    /// <summary>How many rows it spans. Null means 1.</summary>
+    public int? Rows { get; init; }
+
+    /// <summary>How many columns it spans. Null means 1.</summary>
+    public int? Columns { get; init; }
+
+    /// <summary>From 0 to 1, where it is known.</summary>
+    public double? Confidence { get; init; }
 }
 
 /// <summary>Something that the result leaves out.</summary>

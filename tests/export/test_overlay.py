@@ -17,7 +17,7 @@ def drawn(result, source):
 
 
 def has(image, colour, x, y):
-    return (np.asarray(image)[y - 1 : y + 2, x - 1 : x + 2] == colour[::-1]).all(axis=2).any()
+    return (np.asarray(image)[y - 1 : y + 2, x - 1 : x + 2] == overlay.PALETTE[colour]).all(axis=2).any()
 
 
 @pytest.mark.parametrize("speck", ["grey", "red"])
@@ -27,7 +27,9 @@ def test_lines_words_cells_omissions_and_the_order_are_drawn_in_their_places(spe
     result = transcript.result(warnings=(PageWarning("unread", "", (box(700, 300, 800, 340),)),))
     image = drawn(result, encoded(transcript.image))
     assert image.size == transcript.image.size
-    assert image.getpixel((0, 0)) == pytest.approx(transcript.image.getpixel((0, 0)), abs=1)
+    assert image.getpixel((0, 0)) == pytest.approx(
+        (transcript.image.convert("L").getpixel((0, 0)),) * 3, abs=13
+    )
     for line in result.lines:
         assert has(image, overlay.LINE, *line.quad[2])
         assert has(image, overlay.ORDER, line.quad[0][0] - 1, line.quad[0][1] + 1)

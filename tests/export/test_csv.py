@@ -68,3 +68,13 @@ def test_a_number_stays_a_number(text):
 
 def test_a_control_code_cannot_hide_a_formula():
     assert rows_of(tabulating(["\t=A1", "a\r=A1"])) == [["' =A1", "a =A1"]]
+
+
+@pytest.mark.parametrize("text", ["x;=1+1;y", "x; @A1", 'x;"=1+1";y', "=1;+A1;-A2"])
+def test_no_formula_appears_where_cells_are_parted_by_semicolons(text):
+    (cells,) = csv.reader(io.StringIO(export("csv", [tabulating([text, "z"])]).decode()), delimiter=";")
+    assert not any(cell.lstrip(' "').startswith(tuple("=+-@")) for cell in cells)
+
+
+def test_amounts_between_semicolons_are_left_alone():
+    assert rows_of(tabulating(["4; -12.50;+3"])) == [["4; -12.50;+3"]]

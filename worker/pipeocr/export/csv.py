@@ -10,8 +10,9 @@ from .characters import one_line
 from .checks import refusal
 from .writer import Writer
 
-# Spreadsheets set up for East Asia also take the full-width signs.
-FORMULA = re.compile(r"\s*[-+=@－＋＝＠]")
+# Where a comma is the decimal sign, a spreadsheet parts cells at semicolons, so a formula may start after one.
+# Those set up for East Asia also take the full-width signs.
+FORMULA = re.compile(r'(?:^|(?<=;))[\s"]*[-+=@－＋＝＠][^;]*')
 # A signed amount as any locale prints it, or the dashes that stand for no amount.
 AMOUNT = re.compile(r"[-+] ?[$€£¥]? ?[.,]?\d+(?:[.,]\d+|[ '’]\d{3})*(?:[eE][-+]?\d+)? ?[%$€£¥]?|-+|\+")
 
@@ -32,4 +33,4 @@ def _table(table: Table) -> str:
 
 def _inert(text: str) -> str:
     """A leading apostrophe makes a spreadsheet take a cell as text."""
-    return "'" + text if FORMULA.match(text) and not AMOUNT.fullmatch(text) else text
+    return FORMULA.sub(lambda part: part[0] if AMOUNT.fullmatch(part[0].strip()) else "'" + part[0], text)

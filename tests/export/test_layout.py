@@ -1,7 +1,7 @@
 import pytest
 
 from pipeocr.export import export
-from pipeocr.export.characters import columns
+from pipeocr.values.script import breadth
 from support.drawing import font
 from support.transcripts import Transcript
 
@@ -40,7 +40,7 @@ def test_wide_characters_take_two_columns():
         Transcript().paragraph(30, 30, "商品名称", "Tea", face="cjk").paragraph(300, 30, "first", "second")
     )
     one, two = rows_of(transcript.result())
-    assert columns(one.removesuffix("first")) == columns(two.removesuffix("second"))
+    assert breadth(one.removesuffix("first")) == breadth(two.removesuffix("second"))
 
 
 def test_indents_and_gaps_are_kept():

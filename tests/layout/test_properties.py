@@ -59,7 +59,9 @@ def test_nothing_is_lost_doubled_misshapen_or_left_to_the_order_of_the_input(
     out = [line for block in result.blocks for line in block.lines]
     assert Counter(word for line in out for word in line.words) == Counter(w for n in given for w in n.words)
     assert sorted(result.text.split()) == sorted(" ".join(line.text for line in given).split())
-    assert result.text.split() == " ".join(line.text for line in out).split()
+    rows = [[block.lines[at].text for at in row] for block in result.blocks for row in block.rows]
+    assert [text for row in rows for text in row] == [line.text for line in out]
+    assert [row.split() for row in result.text.split("\n") if row] == [" ".join(row).split() for row in rows]
 
     cells = [cell for table in result.tables for row in table.rows for cell in row]
     assert all(len({len(row) for row in table.rows}) == 1 for table in result.tables)

@@ -1,10 +1,12 @@
 """Pages with their true results, so that an exporter can be tested apart from recognition."""
 
 import math
+from itertools import groupby
 
 from msgspec.structs import replace
 from PIL import Image
 
+from pipeocr.values.script import has_right_to_left
 from pipeocr_protocol import Block, Cell, Line, Result, Table, Word
 
 from .drawing import Sheet, bounds, box, font
@@ -41,14 +43,19 @@ class Transcript:
             self.sheet.write(left, y + 0.8 * size, part, size, face, anchor="ls")
             words.append(Word(part, 0.98, box(left, y, max(right, left + 1), y + size)))
             start += len(part) + 1
-        return Line(text, 0.98, around(words), tuple(words))
+        return Line(text, 0.98, around(words), tuple(words), right_to_left=has_right_to_left(text))
 
-    def add(self, *lines):
-        self.blocks.append(Block(around(lines), lines))
+    def add(self, *lines, role=None, level=None):
+        """A block, in which horizontal lines that have the same top are one row."""
+        tops = [index if line.vertical else line.quad[0][1] for index, line in enumerate(lines)]
+        rows = tuple(tuple(row) for _, row in groupby(range(len(lines)), tops.__getitem__))
+        self.blocks.append(Block(around(lines), lines, rows=rows, role=role, level=level))
         return self
 
-    def paragraph(self, x, y, *texts, size=24, face="sans"):
-        return self.add(*(self.line(x, y + n * size * 1.3, text, size, face) for n, text in enumerate(texts)))
+    def paragraph(self, x, y, *texts, size=24, face="sans", **role):
+        return self.add(
+            *(self.line(x, y + n * size * 1.3, text, size, face) for n, text in enumerate(texts)), **role
+        )
 
     def column(self, x, y, text, size=24):
         """Vertical writing."""
@@ -70,7 +77,8 @@ class Transcript:
         return self.add(*(self.line(c.quad[0][0] + 6, c.quad[0][1] + 6, c.text) for c in flat if c.text))
 
     def result(self, **fields):
-        text = "\n\n".join("\n".join(line.text for line in block.lines) for block in self.blocks)
+        rows = [[" ".join(block.lines[at].text for at in row) for row in block.rows] for block in self.blocks]
+        text = "\n\n".join(map("\n".join, rows))
         whole = Result(0, 1, *self.image.size, None, 0, text, tuple(self.blocks), (), tuple(self.tables))
         return replace(whole, **fields)
 
@@ -105,15 +113,14 @@ class Transcript:
         )
 
 
-def saying(*texts):
+def saying(*texts, **role):
     """A result with a line for each text, which may be anything: nothing is drawn."""
     quads = [box(10, 10 + 30 * n, 300, 34 + 30 * n) for n in range(len(texts))]
     lines = tuple(
         Line(text, 0.9, quad, (Word(text, 0.9, quad),)) for text, quad in zip(texts, quads, strict=True)
     )
-    return Result(
-        0, 1, 400, 30 * len(texts) + 20, None, 0, "\n".join(texts), (Block(around(lines), lines),), ()
-    )
+    block = Block(around(lines), lines, rows=tuple((at,) for at in range(len(lines))), **role)
+    return Result(0, 1, 400, 30 * len(texts) + 20, None, 0, "\n".join(texts), (block,), ())
 
 
 def tabulating(*rows):

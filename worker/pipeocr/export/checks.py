@@ -7,6 +7,8 @@ from typing import Any
 from pipeocr.runtime.guard import Guard
 from pipeocr_protocol import OcrError, Quad, Result
 
+from .upgrade import upgraded
+
 # Far beyond any real page, and small enough for every format's numbers.
 MAX_SIDE = 10_000_000
 MAX_TABLES = 1000
@@ -32,6 +34,7 @@ def refusal(message: str) -> OcrError:
 
 
 def checked(result: Result) -> Result:
+    """The result in the form that every format expects, if it can be right."""
     width, height = result.width, result.height
     if not 0 <= result.page < result.page_count:
         raise refusal("a result's page must be from 0 to below its page_count")
@@ -45,7 +48,7 @@ def checked(result: Result) -> Result:
         raise refusal(f"a result has more than {MAX_TABLES:,} tables")
     if any(len({len(row) for row in table.rows}) > 1 for table in result.tables or ()):
         raise refusal("a result has a table whose rows differ in length")
-    return result
+    return upgraded(result)
 
 
 def _quads(result: Result) -> Iterator[Quad]:

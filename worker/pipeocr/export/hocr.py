@@ -4,7 +4,7 @@ import math
 
 from pipeocr_protocol import Line, Quad, Result
 
-from .characters import has_right_to_left, xml_text
+from .characters import xml_text
 from .shapes import DESCENT, Frame, bounds, direction, quarter_turn, words_of
 from .writer import Writer
 
@@ -36,7 +36,7 @@ class HocrWriter(Writer):
         parts = [f'  <div class="ocr_page" id="page_{page}" title="{title}">']
         for b, block in enumerate(result.blocks, 1):
             box = _bbox(block.quad)
-            way = ' dir="rtl"' if any(has_right_to_left(line.text) for line in block.lines) else ""
+            way = ' dir="rtl"' if any(line.right_to_left for line in block.lines) else ""
             parts.append(f'   <div class="ocr_carea" id="block_{page}_{b}" title="{box}">')
             parts.append(f'    <p class="ocr_par" id="par_{page}_{b}" title="{box}"{way}>')
             parts += (_line(line, f"{page}_{b}_{n}") for n, line in enumerate(block.lines, 1))

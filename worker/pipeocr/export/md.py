@@ -6,8 +6,8 @@ from itertools import groupby, pairwise
 
 from pipeocr_protocol import Line, Result, Table
 
-from .characters import has_right_to_left, one_line
-from .shapes import Box, Frame, bounds, contains, main_direction, rows_of, words_of
+from .characters import one_line
+from .shapes import Bounds, Frame, bounds, contains, direction, printed_rows, words_of
 from .writer import Writer
 
 # Marks that act anywhere. Those inside a word (a_b), before a price ($5) or alone (&) do not.
@@ -36,9 +36,9 @@ def _parts(result: Result) -> Iterator[str]:
         return None
 
     for block in result.blocks:
-        for index, lines in groupby(block.lines, table_around):
+        for index, rows in groupby(printed_rows(block), lambda row: table_around(row[0])):
             if index is None:
-                yield _paragraph(list(lines))
+                yield _paragraph(list(rows))
             elif index in waiting:
                 yield _table(waiting.pop(index))
     yield from map(_table, waiting.values())
@@ -50,18 +50,16 @@ def _table(table: Table) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def _paragraph(lines: Sequence[Line]) -> str:
+def _paragraph(printed: Sequence[Sequence[Line]]) -> str:
     """Rows that merely wrapped may flow again. The others end in a hard break, which is two spaces."""
-    frame = Frame.at(main_direction(lines))
-    rows = rows_of(lines)
-    if not rows:
-        return ""
+    frame = Frame.at(direction(printed[0][0]))
+    rows = [[(line, frame.box(line.quad)) for line in row] for row in printed]
     left = min(box.left for row in rows for _, box in row)
     right = max(box.right for row in rows for _, box in row)
     ends = []
     for row, following in pairwise(rows):
         line, box = row[0]
-        room = box.left - left if has_right_to_left(line.text) else right - box.right
+        room = box.left - left if line.right_to_left else right - box.right
         next_word = frame.box(words_of(following[0][0])[0].quad)
         wrapped = len(row) == len(following) == 1 and _wrapped(box, room, next_word)
         ends.append("\n" if wrapped else "  \n")
@@ -71,7 +69,7 @@ def _paragraph(lines: Sequence[Line]) -> str:
     )
 
 
-def _wrapped(box: Box, room: float, next_word: Box) -> bool:
+def _wrapped(box: Bounds, room: float, next_word: Bounds) -> bool:
     """Whether a line is long enough to be prose, and had no room for the word that follows it."""
     # A run of Chinese is one word, but can break anywhere: no real word is wider than this.
     needed = min(next_word.width, 6 * box.height)

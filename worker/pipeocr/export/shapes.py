@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple, Self
 
-from pipeocr_protocol import Line, Quad, Word
+from pipeocr_protocol import Block, Line, Quad, Word
 
 # How much of a line's height lies below its baseline, in most typefaces.
 DESCENT = 0.2
 
 
-class Box(NamedTuple):
+class Bounds(NamedTuple):
+    """How far a quad reaches along each of two axes."""
+
     left: float
     top: float
     right: float
@@ -31,6 +33,9 @@ class Box(NamedTuple):
         return (self.left + self.right) / 2, (self.top + self.bottom) / 2
 
 
+Box = Bounds
+
+
 class Frame(NamedTuple):
     """Axes turned so that some text runs from left to right in them."""
 
@@ -41,11 +46,11 @@ class Frame(NamedTuple):
     def at(cls, degrees: float) -> Self:
         return cls(math.cos(math.radians(degrees)), math.sin(math.radians(degrees)))
 
-    def box(self, quad: Quad) -> Box:
+    def box(self, quad: Quad) -> Bounds:
         cos, sin = self
         xs = [x * cos + y * sin for x, y in quad]
         ys = [y * cos - x * sin for x, y in quad]
-        return Box(min(xs), min(ys), max(xs), max(ys))
+        return Bounds(min(xs), min(ys), max(xs), max(ys))
 
     def of_page(self, x: float, y: float) -> tuple[float, float]:
         return x * self.cos + y * self.sin, y * self.cos - x * self.sin
@@ -54,9 +59,9 @@ class Frame(NamedTuple):
         return x * self.cos - y * self.sin, x * self.sin + y * self.cos
 
 
-def bounds(quad: Quad) -> Box:
+def bounds(quad: Quad) -> Bounds:
     xs, ys = zip(*quad, strict=True)
-    return Box(min(xs), min(ys), max(xs), max(ys))
+    return Bounds(min(xs), min(ys), max(xs), max(ys))
 
 
 def slope(quad: Quad) -> float:
@@ -85,10 +90,10 @@ def main_direction(lines: Sequence[Line]) -> float:
     return origin + turns[bisect_left(totals, totals[-1] / 2)][0]
 
 
-def rows_of(lines: Sequence[Line]) -> list[list[tuple[Line, Box]]]:
+def rows_of(lines: Sequence[Line]) -> list[list[tuple[Line, Bounds]]]:
     """A block's lines with their boxes in its frame, gathered where one follows beside another."""
     frame = Frame.at(main_direction(lines))
-    rows: list[list[tuple[Line, Box]]] = []
+    rows: list[list[tuple[Line, Bounds]]] = []
     level = math.inf
     for line in lines:
         if line.text.strip():
@@ -98,6 +103,12 @@ def rows_of(lines: Sequence[Line]) -> list[list[tuple[Line, Box]]]:
             rows[-1].append((line, box))
             level = box.centre[1]
     return rows
+
+
+def printed_rows(block: Block) -> list[list[Line]]:
+    """The rows of a block that has been `checked`, without any line that is blank."""
+    rows = ([block.lines[at] for at in row if block.lines[at].text.strip()] for row in block.rows or ())
+    return [row for row in rows if row]
 
 
 def contains(quad: Quad, point: tuple[float, float]) -> bool:

@@ -1,6 +1,7 @@
 """Puts recognised lines in order, groups them into blocks and finds tables."""
 
 from collections.abc import Sequence
+from itertools import count
 from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
@@ -65,7 +66,7 @@ def _position(line: Line) -> tuple[object, ...]:
 
 
 def _by_position(lines: Sequence[Line], tables: tuple[Table, ...] | None) -> Arrangement:
-    blocks = tuple(Block(line.quad, (line,)) for line in lines)
+    blocks = tuple(Block(line.quad, (line,), rows=((0,),)) for line in lines)
     return Arrangement(blocks, "\n".join(line.text for line in lines), tables)
 
 
@@ -79,6 +80,13 @@ def _outlined(blocks: list[list[Row]], page: Survey) -> tuple[Block, ...]:
     boxes = np.hstack([np.minimum.reduceat(points, 4 * starts), np.maximum.reduceat(points, 4 * starts)])
     quads = page.frame.quads(boxes[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2), page.vertical)
     return tuple(
-        Block(quad if count > 1 else lines[start].quad, tuple(lines[start : start + count]))
-        for quad, start, count in zip(quads, starts.tolist(), counts.tolist(), strict=True)
+        Block(quad if count > 1 else lines[start].quad, tuple(lines[start : start + count]), rows=rows)
+        for quad, start, count, rows in zip(
+            quads, starts.tolist(), counts.tolist(), map(_indexes, blocks), strict=True
+        )
     )
+
+
+def _indexes(block: list[Row]) -> tuple[tuple[int, ...], ...]:
+    numbers = count()
+    return tuple(tuple(next(numbers) for run in row for _ in run.pieces) for row in block)

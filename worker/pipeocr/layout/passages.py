@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from math import inf
 
+from pipeocr.values.script import breadth
+
 from .boxes import Box, above, before, extent, level
 from .pieces import Course
 from .runs import Run
-from .wording import BULLET, FIELD, ITEM, OPTION, breadth, is_wordy
+from .wording import BULLET, FIELD, ITEM, OPTION, is_wordy
 
 # From one line to the next, in sizes: double spacing and no more.
 WIDEST_PITCH = 2.9

@@ -6,16 +6,17 @@ from enum import Enum
 from itertools import chain
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from pipeocr.values.geometry import Corners, to_quads
 from pipeocr.values.page import Raster
+from pipeocr.values.script import breadth
 from pipeocr_protocol import Line, Rotation
 
 from .boxes import Box
 from .frame import PARALLEL, Frame, Values, fanning, reading_angle, spines
 from .rules import ruled_gaps
-from .wording import breadth
 
 # Gaps in ems. The first is more than a space, even a typewriter's. The second is the padding of a tight grid.
 BROAD_GAP = 0.8
@@ -185,5 +186,7 @@ def as_lines(pieces: Sequence[Piece], frame: Frame) -> list[Line]:
         piece = pieces[index]
         words = piece.line.words[piece.words.start : piece.words.stop]
         confidence = sum(word.confidence * len(word.text) for word in words) / sum(len(w.text) for w in words)
-        lines[index] = Line(piece.text, round(confidence, 4), quad, words, piece.line.vertical)
+        lines[index] = replace(
+            piece.line, text=piece.text, confidence=round(confidence, 4), quad=quad, words=words
+        )
     return lines

@@ -2,7 +2,8 @@
 
 import re
 
-_WIDE = re.compile("[\u2e80-\ud7a3\uf900-\ufaff\uff00-\uff60]+")
+from pipeocr.values.script import breadth, is_wide
+
 _BULLET = "[•·▪■□●○◆◇►▶➢✓√*–—-]"
 _COUNTER = r"(?:[(\[（]?(?:\d{1,3}|[A-Za-z]|[ivx]{2,4}|[一二三四五六七八九十]{1,3})[.)\]）、．]|[①-⑳])"
 
@@ -18,15 +19,6 @@ SENTENCE_END = re.compile(r"[.!?:。！？：…][\"'”’)）」』]?$")
 CURRENCY = re.compile("[$€£¥￥₹]")
 CAPTION = re.compile(r"(?i:table|tab\.|tabelle|tableau|tabla|exhibit|表|图表) ?[\dIVX]")
 _DIGITS = re.compile(r"[\d.,:/%$€£¥+()-]+")
-
-
-def breadth(text: str) -> int:
-    """The length in Latin letters, of which a Chinese, Japanese or Korean character takes two."""
-    return len(text) if text.isascii() else 2 * len(text) - len(_WIDE.sub("", text))
-
-
-def is_wide(text: str) -> bool:
-    return bool(_WIDE.fullmatch(text))
 
 
 def is_figure(text: str) -> bool:

@@ -4,8 +4,10 @@ from collections import Counter
 from itertools import pairwise
 from math import inf
 
+from pipeocr.values.script import breadth, is_wide
+
 from ..boxes import extent, middle_value
-from ..wording import breadth, is_figure, is_wide
+from ..wording import is_figure
 from .lattice import Entry
 
 Row = list[Entry]

@@ -5,13 +5,16 @@ ENV PIPEOCR_MODELS=/opt/pipeocr/models
 COPY . /source
 RUN python -m venv /opt/pipeocr \
     && /opt/pipeocr/bin/pip install --no-cache-dir --require-hashes -r /source/requirements.txt \
-    && /opt/pipeocr/bin/pip install --no-cache-dir "/source[server,pdf]"
+    && /opt/pipeocr/bin/pip install --no-cache-dir "/source[server,pdf,heic]"
 # Names with spaces between. Name each again with --bundle when the server starts.
 ARG BUNDLES=ppocrv6-small
 ARG PIPEOCR_MODEL_SOURCE
 RUN /opt/pipeocr/bin/pipeocr models fetch $BUNDLES && chmod -R a+rX /opt/pipeocr
 
 FROM python:3.13-slim
+# PDFium draws with the system's fonts where a PDF does not embed its own.
+RUN apt-get update && apt-get install -y --no-install-recommends fonts-noto-cjk fonts-dejavu-core \
+    && rm -rf /var/lib/apt/lists/*
 COPY --from=build /opt/pipeocr /opt/pipeocr
 ENV PATH=/opt/pipeocr/bin:$PATH PIPEOCR_MODELS=/opt/pipeocr/models
 USER 10001:10001

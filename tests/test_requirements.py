@@ -3,6 +3,7 @@
 import re
 import tomllib
 
+import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -18,10 +19,15 @@ def test_every_entry_is_one_version_with_hashes_and_no_address():
     assert "://" not in TEXT
 
 
-def test_the_pins_satisfy_the_projects_dependencies():
-    pins = [re.match(r"(\S+)==(\S+)", entry).groups() for entry in ENTRIES]
+@pytest.mark.parametrize("system", ["linux", "darwin", "win32"])
+def test_the_pins_satisfy_the_projects_dependencies(system):
+    def applying(entries):
+        parsed = (Requirement(entry.partition(" --hash")[0]) for entry in entries)
+        return [one for one in parsed if not one.marker or one.marker.evaluate({"sys_platform": system})]
+
+    pins = {pin.name: next(iter(pin.specifier)).version for pin in applying(ENTRIES)}
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    for needed in map(Requirement, project["dependencies"]):
-        versions = [version for name, version in pins if name == canonicalize_name(needed.name)]
-        assert versions, f"{needed} is not pinned: run the command at the top of requirements.txt"
-        assert all(version in needed.specifier for version in versions), f"{needed} is pinned at {versions}"
+    for needed in applying(project["dependencies"]):
+        version = pins.get(canonicalize_name(needed.name))
+        assert version, f"{needed} is not pinned: run the command at the top of requirements.txt"
+        assert version in needed.specifier, f"{needed} is pinned at {version}"

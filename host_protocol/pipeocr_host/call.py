@@ -24,7 +24,7 @@ class Call:
     def __init__(self, timeout: float = math.inf) -> None:
         self._timeout = timeout
         self._started = time.monotonic()
-        self._bell = threading.Event()
+        self._woken = threading.Event()
         self._abort: OcrError | None = None
         self._part: Call | None = None
 
@@ -38,7 +38,7 @@ class Call:
 
     def wake(self) -> None:
         """Have the call look again at what it is waiting for."""
-        self._bell.set()
+        self._woken.set()
 
     def abort(self, error: OcrError) -> None:
         self._abort = self._abort or error
@@ -65,13 +65,13 @@ class Call:
     def wait_for(self, poll: Callable[[], T | None], grace: float = 0, look_at: float = math.inf) -> T:
         """Call `poll` now, after each `wake` and at `look_at` seconds, until it returns something."""
         while True:
-            self._bell.clear()
+            self._woken.clear()
             self.checkpoint(grace)
             if (value := poll()) is not None:
                 return value
-            self._bell.wait(min(self.seconds_left + grace, look_at - self.seconds_spent, _LONGEST_WAIT_S))
+            self._woken.wait(min(self.seconds_left + grace, look_at - self.seconds_spent, _LONGEST_WAIT_S))
 
-    def run_aside(self, work: Callable[[], T]) -> T:
+    def run_abandonably(self, work: Callable[[], T]) -> T:
         """Run the caller's own code, which may block for ever, in a thread that can be abandoned."""
         future = in_thread(Call(), work)
         future.add_done_callback(lambda _: self.wake())
@@ -120,7 +120,7 @@ async def awaited(call: Call, work: Callable[[], T]) -> T:
 
 
 @contextmanager
-def followed_by(clean_up: Callable[[], object]) -> Iterator[None]:
+def cleaning_up(clean_up: Callable[[], object]) -> Iterator[None]:
     """Like `finally`, except that when the work and the clean-up both fail, both are reported."""
     try:
         yield
@@ -131,12 +131,12 @@ def followed_by(clean_up: Callable[[], object]) -> Iterator[None]:
         try:
             clean_up()
         except Exception as second:
-            raise both(failure, second) from None
+            raise combined(failure, second) from None
         raise
     clean_up()
 
 
-def both(failure: BaseException | None, clean_up: Exception) -> BaseException:
+def combined(failure: BaseException | None, clean_up: Exception) -> BaseException:
     if failure is None:
         return clean_up
     return BaseExceptionGroup("the call failed, and so did its clean-up", [failure, clean_up])

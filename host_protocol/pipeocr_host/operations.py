@@ -23,10 +23,10 @@ from pipeocr_protocol import (
     Result,
 )
 
-from .call import Call, followed_by, in_thread
+from .call import Call, cleaning_up, in_thread
 from .config import WorkerConfig
-from .roster import Roster
 from .sources import Normaliser, Prepared, Preparer, Source
+from .worker_set import WorkerSet
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -36,7 +36,7 @@ T = TypeVar("T")
 Results = Result | Iterable[Result | msgspec.Raw]
 
 
-class Bounds(TypedDict, total=False):
+class CallSettings(TypedDict, total=False):
     """The keywords of every operation. Each can lower what the configuration allows, and never raise it."""
 
     # Seconds, time in the queue included.
@@ -44,7 +44,7 @@ class Bounds(TypedDict, total=False):
     limits: Limits | None
 
 
-class FileSettings(Bounds, total=False):
+class FileSettings(CallSettings, total=False):
     # For an encrypted PDF.
     password: str | None
 
@@ -113,15 +113,15 @@ class Admitted(NamedTuple, Generic[T]):
 
 
 class Operations:
-    def __init__(self, config: WorkerConfig, roster: Roster, *, one_shot: bool) -> None:
-        self._config, self._roster, self._one_shot = config, roster, one_shot
+    def __init__(self, config: WorkerConfig, worker_set: WorkerSet, *, one_shot: bool) -> None:
+        self._config, self._worker_set, self._one_shot = config, worker_set, one_shot
         self._limits = config.effective_limits
 
     def read(self, image: Source, options: Options | None, settings: ReadSettings) -> Admitted[Result]:
         return self._admit(Request(options=options or Options()), image, _Settings(**settings))
 
-    def info(self, bounds: Bounds) -> Admitted[Info]:
-        return self._admit(Request(op="info"), None, _Settings(**bounds))
+    def info(self, settings: CallSettings) -> Admitted[Info]:
+        return self._admit(Request(op="info"), None, _Settings(**settings))
 
     def inspect(self, image: Source, settings: FileSettings) -> Admitted[Inspection]:
         return self._admit(Request(op="inspect"), image, _Settings(**settings))
@@ -170,7 +170,7 @@ class Operations:
         copying = whole.include(_call_within(limits))
         with self._prepared(copying, image, each, limits, by_path=True) as prepared:
             copy = prepared.image.path or image
-            with followed_by(stop):
+            with cleaning_up(stop):
                 start(
                     self._admit(
                         Request(op="inspect"),
@@ -192,20 +192,20 @@ class Operations:
     ) -> Admitted[Any]:
         request = replace(request, limits=self._limits_for(settings))
         call = _call_within(request.limits)
-        self._roster.admit(call, bounded=bounded)
+        self._worker_set.admit(call, bounded=bounded)
         return Admitted(call, partial(self._perform, call, request, image, settings))
 
     def _perform(self, call: Call, request: Request, image: Source | None, settings: _Settings) -> Any:
         with ExitStack() as stack:
-            stack.callback(self._roster.dismiss, call)
+            stack.callback(self._worker_set.dismiss, call)
             payload = None
             if image is not None:
                 preparing = self._prepared(call, image, settings, request.limits, by_path=self._one_shot)
                 where, payload = stack.enter_context(preparing)
                 request = replace(request, image=settings.applied_to(where))
             if self._one_shot:
-                stack.callback(self._roster.release_idle)  # before its file is deleted
-            reply, file = self._roster.exchange(call, request, payload or b"")
+                stack.callback(self._worker_set.release_idle)  # before its file is deleted
+            reply, file = self._worker_set.exchange(call, request, payload or b"")
             if reply.error:
                 raise OcrError(reply.error)
             if not isinstance(reply.result, Exported):
@@ -217,7 +217,7 @@ class Operations:
     def _prepared(
         self, call: Call, image: Source, settings: _Settings, limits: Limits, *, by_path: bool
     ) -> AbstractContextManager[Prepared]:
-        preparer = Preparer(call, self._roster.spool, limits, self._config.max_intermediate_bytes)
+        preparer = Preparer(call, self._worker_set.spool, limits, self._config.max_intermediate_bytes)
         return preparer.prepared(image, settings.normaliser, by_path=by_path)
 
     def _limits_for(self, settings: _Settings) -> Limits:

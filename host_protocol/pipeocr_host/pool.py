@@ -9,11 +9,11 @@ from msgspec.structs import replace
 from pipeocr_protocol import ExportFormat, Info, Inspection, Options, Result
 from pipeocr_system import usable_cpus
 
-from .call import Call, awaited, both, followed_by, in_thread
+from .call import Call, awaited, cleaning_up, combined, in_thread
 from .config import WorkerConfig
 from .operations import (
     Admitted,
-    Bounds,
+    CallSettings,
     ExportedFile,
     ExportSettings,
     FileSettings,
@@ -23,9 +23,9 @@ from .operations import (
     Results,
     timeout_limit,
 )
-from .roster import Roster
 from .sources import Source
 from .status import Status
+from .worker_set import WorkerSet
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -57,10 +57,10 @@ class Pool:
             raise ValueError("workers and idle_timeout must be positive, and queue must not be negative")
         self.workers, self.config = self._share_cores(workers, config or WorkerConfig())
         self.queue = queue
-        self._roster = Roster(self.config, self.workers, queue, queue_timeout, idle_timeout)
-        self._operations = Operations(self.config, self._roster, one_shot=False)
+        self._worker_set = WorkerSet(self.config, self.workers, queue, queue_timeout, idle_timeout)
+        self._operations = Operations(self.config, self._worker_set, one_shot=False)
         # Unfinished calls hold `_operations`, so a pool that nobody closes ends after the last of them.
-        weakref.finalize(self._operations, self._roster.close)
+        weakref.finalize(self._operations, self._worker_set.close)
 
     @staticmethod
     def _share_cores(workers: int | None, config: WorkerConfig) -> tuple[int, WorkerConfig]:
@@ -151,16 +151,16 @@ class Pool:
     ) -> "Future[ExportedFile]":
         return in_thread(*self._operations.export(format, results, image, settings))
 
-    def info(self, **bounds: Unpack[Bounds]) -> Info:
+    def info(self, **settings: Unpack[CallSettings]) -> Info:
         """A worker's versions, bundle, digests, languages and limits."""
-        return self._operations.info(bounds).work()
+        return self._operations.info(settings).work()
 
-    async def ainfo(self, **bounds: Unpack[Bounds]) -> Info:
-        return await awaited(*self._operations.info(bounds))
+    async def ainfo(self, **settings: Unpack[CallSettings]) -> Info:
+        return await awaited(*self._operations.info(settings))
 
     def start(self) -> None:
         """Start the workers and return at once, so that they load while the caller does something else."""
-        self._roster.start_all()
+        self._worker_set.start_all()
 
     def warm(self, *, wait: bool = True) -> None:
         """Start every worker now, and from now on replace a dead one without waiting for a request.
@@ -168,25 +168,25 @@ class Pool:
         With `wait`, return once all are ready, or raise the error of one that cannot start.
         """
         if wait:
-            self._roster.wait_until_warm(Call())
+            self._worker_set.wait_until_warm(Call())
         else:
-            self._roster.keep_warm()
+            self._worker_set.keep_warm()
 
     async def awarm(self) -> None:
         call = Call()
-        await awaited(call, lambda: self._roster.wait_until_warm(call))
+        await awaited(call, lambda: self._worker_set.wait_until_warm(call))
 
     def status(self) -> Status:
         """How many workers are ready and how many requests wait. It never blocks."""
-        return self._roster.status()
+        return self._worker_set.status()
 
     def release_idle(self) -> None:
         """Stop the workers that have nothing to do. Later requests start new ones."""
-        self._roster.release_idle()
+        self._worker_set.release_idle()
 
     def close(self) -> None:
         """Stop every worker within a few seconds. Unfinished calls fail with `engine_closed`."""
-        self._roster.close()
+        self._worker_set.close()
 
     async def aclose(self) -> None:
         await awaited(Call(), self.close)
@@ -198,7 +198,7 @@ class Pool:
         try:
             self.close()
         except Exception as second:
-            raise both(failure, second) from None
+            raise combined(failure, second) from None
 
     async def __aenter__(self) -> Self:
         return self
@@ -254,11 +254,11 @@ def _one_shot(
     if (timeout := settings.get("timeout")) is not None and config.limits.timeout_ms is None:
         # The worker is this call's own, so its timeout may be longer than the default.
         config = replace(config, limits=config.limits.replaced_by(timeout_limit(timeout)))
-    roster = Roster(config, size=1, queue=0)
-    call, work = Operations(config, roster, one_shot=True).read(image, options, settings)
+    worker_set = WorkerSet(config, size=1, queue=0)
+    call, work = Operations(config, worker_set, one_shot=True).read(image, options, settings)
 
     def work_and_close() -> Result:
-        with followed_by(roster.close):
+        with cleaning_up(worker_set.close):
             return work()
 
     return Admitted(call, work_and_close)

@@ -17,8 +17,8 @@ from pipeocr_protocol import Failure, OcrError, Reply, Request, framing
 from . import replies
 from .call import Call
 from .config import WorkerConfig
-from .replies import Frame
-from .tree import Tree
+from .process_tree import ProcessTree
+from .replies import RawReply
 
 Payload = bytes | memoryview
 
@@ -44,7 +44,7 @@ class WorkerProcess:
     def __init__(self, config: WorkerConfig, folder: Path, on_exit: Callable[[], None]) -> None:
         command = [*config.command(), "--host-pid", str(os.getpid()), "--host-folder", str(folder)]
         try:
-            self._tree = Tree(command, {**os.environ, **config.environment})
+            self._tree = ProcessTree(command, {**os.environ, **config.environment})
         except OSError as error:
             message = f"the worker's Python could not be started: {error.strerror}"
             raise OcrError.of("worker_start_failed", "host", message) from error
@@ -57,7 +57,7 @@ class WorkerProcess:
         self.replies = 0
         self._call: Call | None = None
         self._asked: Request | None = None
-        self._frame: Frame | None = None
+        self._frame: RawReply | None = None
         self._violation: OcrError | None = None
         self._stderr = ""
         self._outbox: queue.SimpleQueue[Payload | None] = queue.SimpleQueue()
@@ -130,7 +130,7 @@ class WorkerProcess:
     def join(self, timeout: float) -> bool:
         return self._ended.wait(timeout)
 
-    def _take_frame(self) -> Frame | None:
+    def _take_frame(self) -> RawReply | None:
         ended = self.ended  # first, because the last frame arrives before the end
         if self._frame is None and self._violation:
             raise self._violation

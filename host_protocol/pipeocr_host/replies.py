@@ -18,7 +18,7 @@ _REPLIES = {
 }
 
 
-class Frame(NamedTuple):
+class RawReply(NamedTuple):
     json: bytes
     payload: bytes
 
@@ -27,7 +27,7 @@ def violation(what: str) -> OcrError:
     return OcrError.of("protocol_violation", "host", f"the worker {what}")
 
 
-def read_frame(read: Callable[[int], bytes], asked: Callable[[], Request | None]) -> Frame:
+def read_frame(read: Callable[[int], bytes], asked: Callable[[], Request | None]) -> RawReply:
     """`read(n)` gives 1 to n bytes or raises EOFError. `asked()` is the request that awaits a reply."""
     start = b""
     while len(start) < HEADER_BYTES:
@@ -45,7 +45,7 @@ def read_frame(read: Callable[[int], bytes], asked: Callable[[], Request | None]
         raise violation(f"announced {json_bytes:,} bytes of JSON, which is past max_output_bytes")
     if payload_bytes > ((request.limits.max_export_bytes or 0) if request.op == "export" else 0):
         raise violation(f"announced a payload of {payload_bytes:,} bytes, which is more than was asked for")
-    return Frame(_exactly(read, json_bytes), _exactly(read, payload_bytes))
+    return RawReply(_exactly(read, json_bytes), _exactly(read, payload_bytes))
 
 
 def _exactly(read: Callable[[int], bytes], size: int) -> bytes:
@@ -57,7 +57,7 @@ def _exactly(read: Callable[[int], bytes], size: int) -> bytes:
     return b"".join(chunks)
 
 
-def decode(frame: Frame, request: Request) -> Reply[Any]:
+def decode(frame: RawReply, request: Request) -> Reply[Any]:
     """The reply, which then holds either a checked result or an error."""
     try:
         reply: Reply[Any] = msgspec.json.decode(frame.json, type=_REPLIES[request.op])

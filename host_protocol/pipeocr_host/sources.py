@@ -58,7 +58,7 @@ class Preparer(NamedTuple):
                 encoded = io.BytesIO(self._in_memory(source))
                 with self.spool.file() as path:
                     with writing(path, "max_intermediate_bytes", self.max_intermediate_bytes) as png:
-                        self.call.run_aside(lambda: normaliser(encoded, cast(IO[bytes], png)))
+                        self.call.run_abandonably(lambda: normaliser(encoded, cast(IO[bytes], png)))
                     yield Prepared(Image(path=str(path), apply_exif=False, format="png"))
             elif by_path:
                 with self.spool.file() as path:
@@ -94,7 +94,7 @@ class Preparer(NamedTuple):
                 self.call.checkpoint()
                 sink.write(chunk)
 
-        self.call.run_aside(copy)
+        self.call.run_abandonably(copy)
 
 
 def _flat(buffer: Any) -> Payload:

@@ -10,7 +10,7 @@ from typing import Any
 
 from pipeocr_protocol import OcrError
 
-from .call import followed_by
+from .call import cleaning_up
 from .config import StrPath
 
 
@@ -31,7 +31,7 @@ class Spool:
                 self.folder.mkdir(mode=0o700)
                 self._made = True
             self._files.add(path)
-        with followed_by(lambda: self._remove(path)):
+        with cleaning_up(lambda: self._remove(path)):
             yield path
 
     def clear(self) -> None:

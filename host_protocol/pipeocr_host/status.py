@@ -32,14 +32,14 @@ class Starts:
         self.count = 0
         self.failure: OcrError | None = None
         # While set, a new worker must answer `info` before a request is risked on it.
-        self.in_doubt = False
+        self.verify_first = False
         self.not_before = 0.0
         self._back_off = 0.0
 
     def succeeded(self) -> None:
-        self.failure, self.in_doubt, self._back_off = None, False, 0
+        self.failure, self.verify_first, self._back_off = None, False, 0
 
     def failed(self, error: OcrError) -> None:
-        self.failure, self.in_doubt = error, True
+        self.failure, self.verify_first = error, True
         self._back_off = min(2 * self._back_off or _FIRST_BACK_OFF_S, _LONGEST_BACK_OFF_S)
         self.not_before = time.monotonic() + self._back_off

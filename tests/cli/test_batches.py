@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from pipeocr.cli.batch import Batch
-from pipeocr.cli.crew import Reading
+from pipeocr.cli.executor import PageTasks
 from pipeocr.cli.inputs import Document, Inputs
 from pipeocr.cli.outputs import Stdout
 from pipeocr.cli.report import Report
@@ -169,7 +169,7 @@ def test_a_killed_worker_costs_no_page():
         assert batch.wait() == 0
 
 
-class InstantCrew:
+class InstantExecutor:
     """Answers at once, and notes how far ahead of the output it is ever asked to work."""
 
     width = 2
@@ -182,7 +182,7 @@ class InstantCrew:
         future.set_result(work(self, document.label))
         return future
 
-    def inspect(self, source):
+    def inspect(self, source, password):
         return Inspection("pdf", self.pages)
 
     def read(self, source, options, page, **settings):
@@ -199,18 +199,18 @@ class InstantCrew:
 
 @pytest.mark.parametrize(("files", "pages"), [(1, 2000), (2000, 1), (50, 40)])
 def test_the_pages_held_in_memory_are_bounded_and_come_out_in_order(files, pages, capsys):
-    crew = InstantCrew(pages)
+    executor = InstantExecutor(pages)
 
     class Counting(Report):
         def page(self, *_):
-            crew.written += 1
+            executor.written += 1
 
     documents = [Document(f"{number}.pdf") for number in range(files)]
     report = Counting(quiet=True)
     Batch(
-        crew, Reading(Options(), None, True), None, Stdout(["text"], Inputs(documents), report), report
+        executor, PageTasks(Options(), None, True), None, Stdout(["text"], Inputs(documents), report), report
     ).run()
     assert texts(capsys.readouterr().out) == [
         f"{n}.pdf {page}" for n in range(files) for page in range(pages)
     ]
-    assert crew.width < crew.furthest <= 16 * crew.width
+    assert executor.width < executor.furthest <= 16 * executor.width

@@ -5,7 +5,7 @@ namespace PipeOcr;
 /// <summary>Warm workers behind a bounded queue. Make one and share it.</summary>
 public sealed class OcrPool : OcrHost, IAsyncDisposable, IDisposable
 {
-    private readonly Roster _roster;
+    private readonly WorkerSet _workerSet;
     private readonly Lazy<Task> _closing;
     private readonly int _queue;
     private int _calls;
@@ -27,8 +27,8 @@ public sealed class OcrPool : OcrHost, IAsyncDisposable, IDisposable
         Workers = Math.Clamp(config.Workers ?? cores / (config.Threads ?? 2), 1, cores);
         Threads = Math.Min(config.Threads ?? cores, cores / Workers);
         _queue = config.Queue;
-        _roster = new Roster(new Setup(config with { Threads = Threads }), Workers, config.IdleTimeout);
-        _closing = new Lazy<Task>(_roster.CloseAsync);
+        _workerSet = new WorkerSet(new Setup(config with { Threads = Threads }), Workers, config.IdleTimeout);
+        _closing = new Lazy<Task>(_workerSet.CloseAsync);
     }
 
     /// <summary>The most workers that it runs at once.</summary>
@@ -49,11 +49,11 @@ public sealed class OcrPool : OcrHost, IAsyncDisposable, IDisposable
 
     private protected override Call Open(OcrLimits? limits, CancellationToken cancellationToken)
     {
-        ObjectDisposedException.ThrowIf(_roster.Closed.IsCancellationRequested, this);
+        ObjectDisposedException.ThrowIf(_workerSet.Closed.IsCancellationRequested, this);
         try
         {
             return Interlocked.Increment(ref _calls) - Workers <= _queue
-                ? new Call(_roster, byPath: false, limits, cancellationToken)
+                ? new Call(_workerSet, byPath: false, limits, cancellationToken)
                 : throw OcrException.Host("busy", $"every worker is busy and the queue of {_queue} is full");
         }
         catch

@@ -16,11 +16,11 @@ public sealed class OcrProcessor : OcrHost
     public OcrProcessor(OcrConfig? config = null) => _setup = new Setup(config ?? new OcrConfig());
 
     private protected override Call Open(OcrLimits? limits, CancellationToken cancellationToken) =>
-        new(new Roster(_setup, size: 1, idleTimeout: null), byPath: true, limits, cancellationToken);
+        new(new WorkerSet(_setup, size: 1, idleTimeout: null), byPath: true, limits, cancellationToken);
 
     private protected override async Task CloseAsync(Call call)
     {
         await call.StopAsync().ConfigureAwait(false);
-        await call.Roster.CloseAsync().ConfigureAwait(false);
+        await call.WorkerSet.CloseAsync().ConfigureAwait(false);
     }
 }

@@ -1,5 +1,5 @@
 /** @import { CallSettings, ImageSettings, Normaliser, Source } from "../types/index.js" */
-/** @import { Roster } from "./roster.js" */
+/** @import { WorkerSet } from "./worker-set.js" */
 import { setMaxListeners } from "node:events";
 
 import { checkedLimits, lowered } from "./config.js";
@@ -24,13 +24,13 @@ export class Call {
   #file;
 
   /**
-   * @param {Roster} roster
+   * @param {WorkerSet} workerSet
    * @param {CallSettings} settings
    */
-  constructor(roster, { limits = {}, signal }) {
-    this.roster = roster;
+  constructor(workerSet, { limits = {}, signal }) {
+    this.workerSet = workerSet;
     this.#givenLimits = checkedLimits(limits);
-    this.#limits = lowered(roster.setup.limits, this.#givenLimits);
+    this.#limits = lowered(workerSet.launch.limits, this.#givenLimits);
     this.#signal = signal;
     signal?.throwIfAborted();
     // One signal for a whole batch is ordinary, and no leak to be warned of.
@@ -60,7 +60,7 @@ export class Call {
     }
     if (normaliser) {
       const png = await deadline.race(normaliser(await gather(source, input, deadline), deadline.signal));
-      const budget = { limit: "max_intermediate_bytes", allowed: this.roster.setup.maxIntermediateBytes };
+      const budget = { limit: "max_intermediate_bytes", allowed: this.workerSet.launch.maxIntermediateBytes };
       return this.#spool(chunks(png, budget, deadline), { ...image, apply_exif: false, format: "png" });
     }
     if (isPath(source)) return { image: { ...image, path: absolute(source) }, payload: NO_PAYLOAD };
@@ -79,7 +79,7 @@ export class Call {
       if (typeof value === "number" && !Number.isFinite(value)) throw new RangeError(`${name} must be a finite number`);
     }
     const whole = { ...request, image, limits: this.#givenLimits };
-    return this.#track(this.roster.exchange(whole, payload, this.#limits, deadline));
+    return this.#track(this.workerSet.exchange(whole, payload, this.#limits, deadline));
   }
 
   /**
@@ -93,7 +93,7 @@ export class Call {
   }
 
   async discardFile() {
-    if (this.#file) await this.roster.folder.discard(this.#file);
+    if (this.#file) await this.workerSet.folder.discard(this.#file);
   }
 
   /**
@@ -102,7 +102,7 @@ export class Call {
    */
   async #spool(bytes, image) {
     this.#controller.signal.throwIfAborted();
-    const path = (this.#file = this.roster.folder.reserve());
+    const path = (this.#file = this.workerSet.folder.reserve());
     await this.#track(spool(bytes, path));
     return { image: { ...image, path }, payload: NO_PAYLOAD };
   }

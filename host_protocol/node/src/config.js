@@ -24,10 +24,10 @@ export const DEFAULT_LIMITS = {
   formats: ["png", "jpeg", "tiff", "webp", "bmp", "gif", "pdf", "avif", "heic", "jpeg2000"],
 };
 
-/** @typedef {ReturnType<typeof settle>} Setup */
+/** @typedef {ReturnType<typeof launchSettings>} Launch */
 
 /** @param {Config} config */
-export function settle({
+export function launchSettings({
   python,
   script,
   bundle,

@@ -1,6 +1,6 @@
 /** @import * as api from "../types/index.js" */
 /** @import { Prepared } from "./call.js" */
-/** @import { OneShot, Shared } from "./supply.js" */
+/** @import { OneShotAdmission, PoolAdmission } from "./admission.js" */
 import { refuse } from "./config.js";
 import { finish } from "./errors.js";
 import { NO_PAYLOAD } from "./worker.js";
@@ -10,11 +10,11 @@ const NO_IMAGE = { payload: NO_PAYLOAD };
 
 /** The operations, written once for `Processor` and `Pool`. They are described in types/index.d.ts. */
 export class Host {
-  #supply;
+  #admission;
 
-  /** @param {OneShot | Shared} supply */
-  constructor(supply) {
-    this.#supply = supply;
+  /** @param {OneShotAdmission | PoolAdmission} admission */
+  constructor(admission) {
+    this.#admission = admission;
   }
 
   /**
@@ -32,7 +32,7 @@ export class Host {
    * @returns {AsyncGenerator<api.Result, void, undefined>}
    */
   async *pages(source, { limits, signal, image, normaliser, pages, ...options } = {}) {
-    const call = this.#supply.open({ limits, signal });
+    const call = this.#admission.open({ limits, signal });
     const failures = [];
     try {
       const first = call.deadline();
@@ -42,13 +42,13 @@ export class Host {
       for (const page of pages ?? Array(count).keys()) {
         const onePage = { ...prepared, image: { ...prepared.image, page } };
         ahead.push(call.send({ op: "read", options }, onePage, call.deadline()));
-        if (ahead.length >= call.roster.size) yield (await ahead.shift())?.result;
+        if (ahead.length >= call.workerSet.size) yield (await ahead.shift())?.result;
       }
       for (const reply of ahead) yield (await reply).result;
     } catch (error) {
       failures.push(error);
     } finally {
-      await finish(failures, () => this.#supply.end(call));
+      await finish(failures, () => this.#admission.end(call));
     }
   }
 
@@ -89,11 +89,11 @@ export class Host {
    */
   async #perform(request, sources, { limits, signal, image, normaliser, ...unknown }) {
     refuse(Object.keys(unknown), "setting");
-    const call = this.#supply.open({ limits, signal });
+    const call = this.#admission.open({ limits, signal });
     const failures = [];
     try {
       const deadline = call.deadline();
-      const { byPath } = this.#supply;
+      const { byPath } = this.#admission;
       const prepared = sources.length
         ? await call.prepare(sources[0], { image, normaliser }, byPath, deadline)
         : NO_IMAGE;
@@ -102,7 +102,7 @@ export class Host {
       failures.push(error);
       throw error;
     } finally {
-      await finish(failures, () => this.#supply.end(call));
+      await finish(failures, () => this.#admission.end(call));
     }
   }
 }

@@ -1,21 +1,21 @@
 // What each of these does is described in types/index.d.ts.
 /** @import * as api from "../types/index.js" */
-import { checkCounts, settle, usableCores } from "./config.js";
+import { checkCounts, launchSettings, usableCores } from "./config.js";
 import { Host } from "./host.js";
-import { Roster } from "./roster.js";
-import { OneShot, Shared } from "./supply.js";
+import { WorkerSet } from "./worker-set.js";
+import { OneShotAdmission, PoolAdmission } from "./admission.js";
 
 export { OcrError } from "./errors.js";
 
 export class Processor extends Host {
   /** @param {api.Config} config */
   constructor(config = {}) {
-    super(new OneShot(settle(config)));
+    super(new OneShotAdmission(launchSettings(config)));
   }
 }
 
 export class Pool extends Host {
-  #supply;
+  #admission;
 
   /** @param {api.PoolConfig} config */
   constructor({ workers, threads, queue = 64, idleTimeoutMs, ...config } = {}) {
@@ -25,9 +25,9 @@ export class Pool extends Host {
     const cores = usableCores();
     workers = Math.min(workers ?? Math.max(1, Math.floor(cores / (threads ?? 2))), cores);
     threads = Math.min(threads ?? cores, Math.floor(cores / workers));
-    const supply = new Shared(new Roster(settle({ ...config, threads }), workers, idleTimeoutMs), queue);
-    super(supply);
-    this.#supply = supply;
+    const admission = new PoolAdmission(new WorkerSet(launchSettings({ ...config, threads }), workers, idleTimeoutMs), queue);
+    super(admission);
+    this.#admission = admission;
     this.workers = workers;
     this.threads = threads;
   }
@@ -38,7 +38,7 @@ export class Pool extends Host {
   }
 
   close() {
-    return this.#supply.close();
+    return this.#admission.close();
   }
 
   [Symbol.asyncDispose]() {

@@ -1,5 +1,5 @@
 /** @import { Failure, ImageSettings, Limits } from "../types/index.js" */
-/** @import { Setup } from "./config.js" */
+/** @import { Launch } from "./config.js" */
 /** @import { Deadline } from "./deadline.js" */
 /** @import { Socket } from "node:net" */
 import { execFile, spawn } from "node:child_process";
@@ -25,7 +25,7 @@ const ERROR_BYTES = 65_536;
 export const NO_PAYLOAD = new Uint8Array();
 
 /** @typedef {{op: string, image?: ImageSettings, limits: Limits}} Request */
-/** @typedef {{json: Buffer, payload: Buffer}} Frame */
+/** @typedef {{json: Buffer, payload: Buffer}} RawReply */
 
 /** One child process. It answers one request at a time. */
 export class Worker {
@@ -41,26 +41,26 @@ export class Worker {
   #stderr = "";
   #maxStderrCharacters;
   #lastId = 0;
-  /** @type {{reader: FrameReader, resolve(frame?: Frame): void, reject(error: unknown): void} | undefined} */
+  /** @type {{reader: FrameReader, resolve(frame?: RawReply): void, reject(error: unknown): void} | undefined} */
   #awaited;
   /** @type {Promise<void> | undefined} */
   #killing;
 
   /**
-   * @param {Setup} setup
+   * @param {Launch} launch
    * @param {string} folder for the worker to remove if this process dies
    */
-  static async start(setup, folder) {
+  static async start(launch, folder) {
     try {
-      const child = spawn(setup.python, [...setup.args, "--host-folder", folder], {
-        env: { ...process.env, ...setup.environment },
+      const child = spawn(launch.python, [...launch.args, "--host-folder", folder], {
+        env: { ...process.env, ...launch.environment },
         // It leads a process group. On Windows it stays out of Node's own job, which would kill it with Node,
         // before it had removed the spooled image.
         detached: true,
         windowsHide: true,
       });
       await new Promise((resolve, reject) => child.once("spawn", resolve).on("error", reject));
-      return new Worker(child, setup.maxStderrCharacters);
+      return new Worker(child, launch.maxStderrCharacters);
     } catch (error) {
       throw hostError("worker_start_failed", `Python could not be started (${Object(error).code})`);
     }
@@ -180,7 +180,7 @@ export class Worker {
    * @param {Buffer} json
    * @param {Uint8Array} payload
    * @param {FrameReader} reader
-   * @returns {Promise<Frame | undefined>} the reply, or nothing if the output ends first
+   * @returns {Promise<RawReply | undefined>} the reply, or nothing if the output ends first
    */
   #send(json, payload, reader) {
     const { stdin, stdout } = this.#child;

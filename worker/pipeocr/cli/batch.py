@@ -1,4 +1,4 @@
-"""A batch: keep the crew busy a bounded way ahead, and write what comes back in order."""
+"""A batch: keep the executor busy a bounded way ahead, and write what comes back in order."""
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +13,7 @@ from msgspec.json import encode
 from pipeocr.export import FORMATS
 from pipeocr_protocol import OcrError, Result
 
-from .crew import Crew, Opened, Reading
+from .executor import Executor, Opened, PageTasks
 from .exits import CannotWrite, Exit, exit_for
 from .inputs import Document, PageRanges
 from .journal import Journal
@@ -39,7 +39,7 @@ class _Job:
     page_count: int = 0
     pages: Sequence[int] | None = None
     journal: Journal | None = None
-    # In order: the pages in the journal, those that the crew has been given, and those that it has not.
+    # In order: the pages in the journal, those that the executor has been given, and those that it has not.
     recovered: int = 0
     reads: deque[tuple[int, "Future[Result]"]] = field(default_factory=deque)
     unread: deque[int] = field(default_factory=deque)
@@ -58,10 +58,15 @@ class _Export(NamedTuple):
 
 class Batch:
     def __init__(
-        self, crew: Crew, reading: Reading, pages: PageRanges | None, destination: Destination, report: Report
+        self,
+        executor: Executor,
+        tasks: PageTasks,
+        pages: PageRanges | None,
+        destination: Destination,
+        report: Report,
     ) -> None:
-        self._crew = crew
-        self._reading = reading
+        self._executor = executor
+        self._tasks = tasks
         self._ranges = pages
         self._destination = destination
         self._report = report
@@ -69,7 +74,7 @@ class Batch:
         self._total = len(self._waiting)
         self._jobs: deque[_Job] = deque()
         # Files that workers are making. A job comes after its own, to be concluded when they are written.
-        self._unsettled: deque[_Export | _Job] = deque()
+        self._pending: deque[_Export | _Job] = deque()
 
     def run(self) -> None:
         if done := len(self._destination.documents) - self._total:
@@ -83,10 +88,10 @@ class Batch:
                 self._write(job)
             except (OcrError, CannotWrite) as error:
                 self._fail(job, error)
-            self._unsettled.append(self._jobs.popleft())
+            self._pending.append(self._jobs.popleft())
             self._look_ahead()
-            self._settle()
-        self._settle(leave=0)
+            self._write_exports()
+        self._write_exports(leave=0)
         self._destination.close()
 
     def _write(self, job: _Job) -> None:
@@ -131,26 +136,26 @@ class Batch:
             if job.journal:
                 job.journal.add(result)
             yield result
-            self._settle()
+            self._write_exports()
 
     def _look_ahead(self) -> None:
-        """Give the crew the first pages that are not yet written, whichever documents they are in."""
-        room = _AHEAD * self._crew.width
+        """Give the executor the first pages that are not yet written, whichever documents they are in."""
+        room = _AHEAD * self._executor.width
         for job in self._jobs:
             if job.pages is None and job.opening.done() and not job.opening.exception():
                 self._plan(job)
             while job.unread and len(job.reads) < room:
                 page = job.unread.popleft()
-                read = partial(self._reading.read, page=page)
-                job.reads.append((page, self._crew.submit(read, job.document)))
+                read = partial(self._tasks.read, page=page)
+                job.reads.append((page, self._executor.submit(read, job.document)))
             room -= max(1, len(job.reads))
             if room <= 0:
                 return
         for _ in range(min(room, len(self._waiting))):
             document = self._waiting.popleft()
-            opening = partial(self._reading.open, read_first=not (document.likely_paged or self._ranges))
+            opening = partial(self._tasks.open, read_first=not (document.likely_paged or self._ranges))
             formats = self._destination.wanted(document)
-            self._jobs.append(_Job(document, formats, self._crew.submit(opening, document)))
+            self._jobs.append(_Job(document, formats, self._executor.submit(opening, document)))
 
     def _plan(self, job: _Job) -> None:
         """Decide, once, which of an opened document's pages have still to be read."""
@@ -171,35 +176,35 @@ class Batch:
             job.reads.append((job.unread.popleft(), read))
         if self._total == 1 and len(job.pages) > 1:
             self._report.start(1)
-            self._crew.expect(len(job.unread))
+            self._executor.expect(len(job.unread))
 
     def _export(self, job: _Job, format: str, results: list[bytes], page: int | None) -> None:
-        export = partial(self._reading.export, format=format, results=results)
-        file = self._crew.submit(export, job.document, urgent=True)
-        self._unsettled.append(_Export(job, format, page, file))
+        export = partial(self._tasks.export, format=format, results=results)
+        file = self._executor.submit(export, job.document, urgent=True)
+        self._pending.append(_Export(job, format, page, file))
 
-    def _settle(self, leave: int | None = None) -> None:
+    def _write_exports(self, leave: int | None = None) -> None:
         """Write the files that are ready, and wait for others until only so many are left."""
-        leave = _AHEAD * self._crew.width if leave is None else leave
-        while self._unsettled:
-            first = self._unsettled[0]
+        leave = _AHEAD * self._executor.width if leave is None else leave
+        while self._pending:
+            first = self._pending[0]
             if isinstance(first, _Job):
-                self._crew.release(first.document)
+                self._executor.release(first.document)
                 if first.journal:
                     first.journal.remove()
-            elif first.file.done() or len(self._unsettled) > leave:
+            elif first.file.done() or len(self._pending) > leave:
                 try:
                     self._destination.put(first.job.document, first.format, _outcome(first.file), first.page)
                 except (OcrError, CannotWrite) as error:
                     self._fail(first.job, error, first.format)
             else:
                 return
-            self._unsettled.popleft()
+            self._pending.popleft()
 
     def _awaited(self, future: "Future[T]") -> T:
         while not wait([future], _LOOK_S).done:
             self._look_ahead()
-            self._settle()
+            self._write_exports()
         return _outcome(future)
 
     def _fail(self, job: _Job, error: OcrError | CannotWrite, format: str | None = None) -> None:

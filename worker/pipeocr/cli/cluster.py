@@ -1,4 +1,4 @@
-"""A crew on a Dask cluster. Dask schedules and retries; each of its threads keeps one warm OCR worker."""
+"""An executor on a Dask cluster. Dask schedules and retries; each of its threads keeps one warm OCR worker."""
 
 import logging
 import threading
@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from pipeocr_host import Worker, WorkerConfig
 from pipeocr_protocol import Failure, OcrError
 
-from .crew import Source, Work, ensure_installed, perform
+from .executor import Source, Work, ensure_installed, perform
 from .inputs import Document
 from .report import Report
 
@@ -30,7 +30,7 @@ _LOST = "the Dask scheduler was lost; with --out, --resume takes the batch up ag
 _thread = threading.local()
 
 
-class ClusterCrew:
+class ClusterExecutor:
     def __init__(
         self, address: str, config: WorkerConfig, offline: bool, shared_files: bool, report: Report
     ) -> None:

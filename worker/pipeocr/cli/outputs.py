@@ -80,7 +80,7 @@ class Stdout:
 
     def _write(self, data: bytes) -> None:
         try:
-            with self._report.aside():
+            with self._report.bar_hidden():
                 sys.stdout.buffer.write(data)
                 sys.stdout.buffer.flush()
         except BrokenPipeError:

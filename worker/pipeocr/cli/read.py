@@ -14,7 +14,7 @@ from pipeocr_host import WorkerConfig
 from pipeocr_protocol import Limits, OcrError, Options
 
 from . import flags, inputs
-from .crew import Crew, LocalCrew, Reading
+from .executor import Executor, LocalExecutor, PageTasks
 from .exits import Exit, UsageError
 from .report import Report
 
@@ -88,7 +88,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     _check(args)
     formats = list(dict.fromkeys(args.format or ["text"]))
-    reading = Reading(
+    tasks = PageTasks(
         _options(args, formats),
         args.dpi,
         args.apply_exif,
@@ -106,18 +106,18 @@ def run(args: argparse.Namespace) -> int:
             )
         if not found.documents:
             return report.exit
-        with closing(_crew(args, config, found.documents, report)) as crew:
+        with closing(_executor(args, config, found.documents, report)) as executor:
             # The first worker is loading by now, so these imports cost no time.
             from .batch import Batch
             from .outputs import Destination, Folder, Stdout
 
             destination: Destination
             if args.out:
-                settings = repr((__version__, config.bundle, config.precision, reading, args.pages))
+                settings = repr((__version__, config.bundle, config.precision, tasks, args.pages))
                 destination = Folder(args.out, formats, found, args.resume, settings)
             else:
                 destination = Stdout(formats, found, report)
-            Batch(crew, reading, args.pages, destination, report).run()
+            Batch(executor, tasks, args.pages, destination, report).run()
         return report.exit
 
 
@@ -156,16 +156,16 @@ def _bundle(named: str | None, language: str | None) -> str | None:
     return languages.choose(language, [named] if named else None)
 
 
-def _crew(
+def _executor(
     args: argparse.Namespace, config: WorkerConfig, documents: list[inputs.Document], report: Report
-) -> Crew:
+) -> Executor:
     if not args.scheduler:
-        return LocalCrew(config, args.offline, args.workers, documents)
+        return LocalExecutor(config, args.offline, args.workers, documents)
     try:
-        from .cluster import ClusterCrew
+        from .cluster import ClusterExecutor
     except ModuleNotFoundError:
         raise OcrError.missing_extra("cluster", "host") from None
-    return ClusterCrew(args.scheduler, config, args.offline, args.shared_files, report)
+    return ClusterExecutor(args.scheduler, config, args.offline, args.shared_files, report)
 
 
 def _formats(text: str) -> list[str]:

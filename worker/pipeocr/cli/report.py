@@ -44,15 +44,15 @@ class Report:
     def fail(self, label: str, problem: object, exit: Exit = Exit.FAILED) -> None:
         self._failures += 1
         self.exit = max(self.exit, exit)
-        with self.aside():
+        with self.bar_hidden():
             complain(f"{label}: {problem}")
 
     def note(self, message: str) -> None:
         if not self._quiet:
-            with self.aside():
+            with self.bar_hidden():
                 complain(message)
 
-    def aside(self) -> AbstractContextManager[None]:
+    def bar_hidden(self) -> AbstractContextManager[None]:
         """Takes the bar off the screen while something else is written."""
         return self._bar.external_write_mode() if self._bar is not None else nullcontext()
 

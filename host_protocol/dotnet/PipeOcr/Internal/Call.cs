@@ -4,28 +4,28 @@ namespace PipeOcr.Internal;
 internal sealed class Call
 {
     private readonly bool _byPath;
-    private readonly Bounds _bounds;
+    private readonly CallLimits _inForce;
     private readonly CancellationToken _cancellation;
     private readonly CancellationTokenSource _stop;
     private readonly Preparer _preparer;
     private readonly Queue<Task<OcrResult>> _ahead = new();
 
-    /// <param name="roster">Its workers and its folder.</param>
+    /// <param name="workerSet">Its workers and its folder.</param>
     /// <param name="byPath">Whether bytes and streams are spooled, and not sent as the payload.</param>
     /// <param name="limits">The caller's own.</param>
     /// <param name="cancellation">The caller's own.</param>
-    public Call(Roster roster, bool byPath, OcrLimits? limits, CancellationToken cancellation)
+    public Call(WorkerSet workerSet, bool byPath, OcrLimits? limits, CancellationToken cancellation)
     {
         limits?.Validate();
-        Roster = roster;
+        WorkerSet = workerSet;
         _byPath = byPath;
-        _bounds = new Bounds(roster.Setup.Config.Limits, limits ?? new OcrLimits());
+        _inForce = new CallLimits(workerSet.Setup.Config.Limits, limits ?? new OcrLimits());
         _cancellation = cancellation;
-        _stop = CancellationTokenSource.CreateLinkedTokenSource(cancellation, roster.Closed);
-        _preparer = new Preparer(roster.Folder, _bounds.Input, roster.Setup.Config.MaxIntermediateBytes);
+        _stop = CancellationTokenSource.CreateLinkedTokenSource(cancellation, workerSet.Closed);
+        _preparer = new Preparer(workerSet.Folder, _inForce.Input, workerSet.Setup.Config.MaxIntermediateBytes);
     }
 
-    public Roster Roster { get; }
+    public WorkerSet WorkerSet { get; }
 
     public Task<T> PerformAsync<T>(Operation<T> operation, Request request, OcrImage? image) =>
         WithinDeadlineAsync(async deadline =>
@@ -34,7 +34,7 @@ internal sealed class Call
             {
                 request = await _preparer.AttachAsync(request, image, _byPath, deadline.Due).ConfigureAwait(false);
             }
-            return await Roster.ExchangeAsync(operation, request, _bounds, deadline).ConfigureAwait(false);
+            return await WorkerSet.ExchangeAsync(operation, request, _inForce, deadline).ConfigureAwait(false);
         });
 
     /// <summary>The pages in order, with as many in work as there are workers.</summary>
@@ -50,7 +50,7 @@ internal sealed class Call
         {
             var request = copy with { Image = copy.Image! with { Page = page }, Options = options };
             _ahead.Enqueue(PerformAsync(Operations.Read, request, null));
-            if (_ahead.Count >= Roster.Size)
+            if (_ahead.Count >= WorkerSet.Size)
             {
                 yield return await _ahead.Dequeue().ConfigureAwait(false);
             }
@@ -72,12 +72,12 @@ internal sealed class Call
     }
 
     public Task DiscardFileAsync() =>
-        _preparer.File is { } file ? Roster.Folder.DiscardAsync(file) : Task.CompletedTask;
+        _preparer.File is { } file ? WorkerSet.Folder.DiscardAsync(file) : Task.CompletedTask;
 
     /// <summary>Runs one step under a new deadline, and gives each failure the type that .NET callers expect.</summary>
     private async Task<T> WithinDeadlineAsync<T>(Func<Deadline, Task<T>> step)
     {
-        using var deadline = new Deadline(_bounds.Timeout, _stop.Token);
+        using var deadline = new Deadline(_inForce.Timeout, _stop.Token);
         try
         {
             deadline.Check();
@@ -86,11 +86,11 @@ internal sealed class Call
         catch (OperationCanceledException) when (deadline.IsOver)
         {
             _cancellation.ThrowIfCancellationRequested();
-            if (Roster.Closed.IsCancellationRequested)
+            if (WorkerSet.Closed.IsCancellationRequested)
             {
                 throw OcrException.Host("engine_closed", "the pool is closed");
             }
-            string message = $"the call did not finish within {MillisecondsConverter.Of(_bounds.Timeout)} ms";
+            string message = $"the call did not finish within {MillisecondsConverter.Of(_inForce.Timeout)} ms";
             throw new TimeoutException(message, OcrException.Host("deadline_exceeded", message));
         }
         catch (OcrException error) when (error.Code == "deadline_exceeded")

@@ -2,7 +2,7 @@ using System.Text;
 
 namespace PipeOcr.Internal;
 
-internal sealed record Frame(byte[] Json, byte[] Payload);
+internal sealed record RawReply(byte[] Json, byte[] Payload);
 
 /// <summary>The wire format: <c>OCR1</c>, two lengths, JSON and a payload.</summary>
 internal sealed class Frames
@@ -30,7 +30,7 @@ internal sealed class Frames
         [.. Encoding.ASCII.GetBytes($"OCR1 {json.Length:D9} {payloadBytes:D9}\n"), .. json];
 
     /// <summary>The next frame, or null if the pipe ends first.</summary>
-    public async Task<Frame?> ReadAsync(long maxJsonBytes, long maxPayloadBytes)
+    public async Task<RawReply?> ReadAsync(long maxJsonBytes, long maxPayloadBytes)
     {
         for (int have = 0; have < _header.Length;)
         {
@@ -56,7 +56,7 @@ internal sealed class Frames
             return null;
         }
         _nextBytes = _pipe.ReadAsync(_header, least: 1);
-        return new Frame(json, payload);
+        return new RawReply(json, payload);
     }
 
     private async Task<byte[]?> ReadPartAsync(int length)

@@ -20,9 +20,9 @@ internal sealed class ViolationException(string message) : Exception(message)
 /// <param name="Shape">A function, so that this work is done while the worker starts.</param>
 /// <param name="Accept">Checks a result, and returns what the caller gets.</param>
 internal sealed record Operation<T>(
-    string Name, Func<JsonTypeInfo<Reply<T>>> Shape, Func<T, Frame, Request, Bounds, T> Accept)
+    string Name, Func<JsonTypeInfo<Reply<T>>> Shape, Func<T, RawReply, Request, CallLimits, T> Accept)
 {
-    public Reply<T> Parse(Frame frame, Request request, Bounds bounds)
+    public Reply<T> Parse(RawReply frame, Request request, CallLimits inForce)
     {
         Reply<T>? reply;
         try
@@ -44,8 +44,8 @@ internal sealed record Operation<T>(
         {
             return reply;
         }
-        ViolationException.Unless(frame.Json.Length <= bounds.Of(l => l.MaxOutputBytes), "it is past max_output_bytes");
-        return reply with { Result = Accept(reply.Result!, frame, request, bounds) };
+        ViolationException.Unless(frame.Json.Length <= inForce.Of(l => l.MaxOutputBytes), "it is past max_output_bytes");
+        return reply with { Result = Accept(reply.Result!, frame, request, inForce) };
     }
 }
 
@@ -55,7 +55,7 @@ internal static class Operations
     public static readonly Operation<OcrResult> Read = new(
         "read",
         () => Wire.Default.ReplyOcrResult,
-        (page, _, request, bounds) => PageCheck.Accept(page, request, bounds));
+        (page, _, request, inForce) => PageCheck.Accept(page, request, inForce));
 
     public static readonly Operation<OcrInspection> Inspect = new(
         "inspect",

@@ -3,22 +3,22 @@ namespace PipeOcr.Internal;
 /// <summary>Checks a result again on this side of the pipe: its worker has seen untrusted input.</summary>
 internal sealed class PageCheck(int width, int height)
 {
-    public static OcrResult Accept(OcrResult page, Request request, Bounds bounds)
+    public static OcrResult Accept(OcrResult page, Request request, CallLimits inForce)
     {
         var (width, height) = (page.Width, page.Height);
         ViolationException.Unless(
             width > 0 && height > 0
-            && Math.Max(width, height) <= bounds.Of(l => l.MaxSide)
-            && (long)width * height <= bounds.Of(l => l.MaxPixels)
+            && Math.Max(width, height) <= inForce.Of(l => l.MaxSide)
+            && (long)width * height <= inForce.Of(l => l.MaxPixels)
             && (request.Image?.Pixels is not { } pixels || (pixels.Width, pixels.Height) == (width, height)),
             "the image cannot be of that size");
         ViolationException.Unless(
             page.Page == (request.Image?.Page ?? 0) && page.Page < page.PageCount, "it is of another page");
         ViolationException.Unless(
             new PageCheck(width, height).IsSound(page), "a corner, a confidence or a field is out of range");
-        ViolationException.Unless(page.Lines.Count() <= bounds.Of(l => l.MaxRegions), "it is past max_regions");
+        ViolationException.Unless(page.Lines.Count() <= inForce.Of(l => l.MaxRegions), "it is past max_regions");
         long units = Math.Max(page.Text.Length, page.Lines.Sum(line => (long)line.Text.Length));
-        ViolationException.Unless(units <= bounds.Of(l => l.MaxTextUnits), "it is past max_text_units");
+        ViolationException.Unless(units <= inForce.Of(l => l.MaxTextUnits), "it is past max_text_units");
         return page;
     }
 

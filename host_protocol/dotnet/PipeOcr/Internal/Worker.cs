@@ -59,12 +59,12 @@ internal sealed class Worker
     public bool Ready => Alive && _frames.IsQuiet;
 
     /// <summary>Sends a request and checks its reply. Any failure but the worker's own error reply kills it.</summary>
-    public async Task<T> ExchangeAsync<T>(Operation<T> operation, Request request, Bounds bounds, Deadline deadline)
+    public async Task<T> ExchangeAsync<T>(Operation<T> operation, Request request, CallLimits inForce, Deadline deadline)
     {
-        var limits = bounds.Given with { Timeout = deadline.Check() };
+        var limits = inForce.Given with { Timeout = deadline.Check() };
         request = request with { Id = ++_lastId, Op = operation.Name, Limits = limits };
         byte[] json = JsonSerializer.SerializeToUtf8Bytes(request, Wire.Default.Request);
-        new Budget("max_request_bytes", bounds.Of(l => l.MaxRequestBytes)).WithinAFrame
+        new Budget("max_request_bytes", inForce.Of(l => l.MaxRequestBytes)).WithinAFrame
             .Check("the request", json.Length);
         if (request.Image?.Path?.StartsWith(_folder, StringComparison.Ordinal) == true)
         {
@@ -73,7 +73,7 @@ internal sealed class Worker
         Reply<T> reply;
         try
         {
-            reply = await TransferAsync(operation, request, json, bounds, deadline).ConfigureAwait(false);
+            reply = await TransferAsync(operation, request, json, inForce, deadline).ConfigureAwait(false);
         }
         catch (Exception error)
         {
@@ -107,12 +107,12 @@ internal sealed class Worker
     }
 
     private async Task<Reply<T>> TransferAsync<T>(
-        Operation<T> operation, Request request, byte[] json, Bounds bounds, Deadline deadline)
+        Operation<T> operation, Request request, byte[] json, CallLimits inForce, Deadline deadline)
     {
-        long maxPayloadBytes = request.Op == Operations.Export.Name ? bounds.Of(l => l.MaxExportBytes) : 0;
+        long maxPayloadBytes = request.Op == Operations.Export.Name ? inForce.Of(l => l.MaxExportBytes) : 0;
         // A failed write is not the news: the reply, or the lack of one, is.
         var writing = _stdin.WriteAsync(Frames.Start(json, request.Payload.Length), request.Payload);
-        var reading = _frames.ReadAsync(Math.Max(bounds.Of(l => l.MaxOutputBytes), ErrorBytes), maxPayloadBytes);
+        var reading = _frames.ReadAsync(Math.Max(inForce.Of(l => l.MaxOutputBytes), ErrorBytes), maxPayloadBytes);
         _transfer = Task.WhenAll(writing, reading);
         _askedOrKilled.TrySetResult();
         operation.Shape(); // The first time this is slow, and the worker is still starting.
@@ -120,7 +120,7 @@ internal sealed class Worker
         {
             var frame = await reading.WaitAsync(deadline.Overdue).ConfigureAwait(false)
                 ?? throw await ExplainEndAsync().ConfigureAwait(false);
-            var reply = operation.Parse(frame, request, bounds);
+            var reply = operation.Parse(frame, request, inForce);
             await writing.SettleAsync(DrainTime).ConfigureAwait(false);
             if (!writing.IsCompleted)
             {

@@ -28,15 +28,15 @@ class Opened(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reading:
-    """How every page is read. Its methods, with their keywords bound, are the work that a crew is given."""
+class PageTasks:
+    """How every page is read. Its methods, with their keywords bound, are the work that an executor is given."""
 
     options: Options
     dpi: float | None
     apply_exif: bool
     # The repr names a journal's settings, and neither of these changes what is read.
-    password: str | None = field(repr=False)
-    break_signatures: bool = field(repr=False)
+    password: str | None = field(default=None, repr=False)
+    break_signatures: bool = field(default=False, repr=False)
 
     @property
     def _image(self) -> ImageSettings:
@@ -76,7 +76,7 @@ def ensure_installed(config: WorkerConfig, offline: bool) -> bool:
     return install.ensure(config.bundle or DEFAULT_BUNDLE, config.models, offline, config.precision)
 
 
-class Crew(Protocol):
+class Executor(Protocol):
     @property
     def width(self) -> int:
         """How many pages it works on at once."""
@@ -94,7 +94,7 @@ class Crew(Protocol):
         """Abandon whatever is unfinished."""
 
 
-class LocalCrew:
+class LocalExecutor:
     """The cores, shared out by the work: all of them for one page, and one a worker for many."""
 
     def __init__(

@@ -3,7 +3,7 @@ using System.Diagnostics;
 namespace PipeOcr.Internal;
 
 /// <summary>Up to <paramref name="size"/> workers, lent to requests in turn, and the folder that they share.</summary>
-internal sealed class Roster(Setup setup, int size, TimeSpan? idleTimeout)
+internal sealed class WorkerSet(Setup setup, int size, TimeSpan? idleTimeout)
 {
     /// <summary>
     /// After a failed start, the wait before the next one doubles from the first of these to the second.
@@ -19,7 +19,7 @@ internal sealed class Roster(Setup setup, int size, TimeSpan? idleTimeout)
     /// <summary>
     /// A new worker did not prove itself. The next must show whether the image or the start is at fault.
     /// </summary>
-    private volatile bool _inDoubt;
+    private volatile bool _verifyFirst;
 
     public Setup Setup => setup;
 
@@ -30,33 +30,33 @@ internal sealed class Roster(Setup setup, int size, TimeSpan? idleTimeout)
     public CancellationToken Closed => _closed.Token;
 
     /// <summary>Waits for a worker and has it answer.</summary>
-    public async Task<T> ExchangeAsync<T>(Operation<T> operation, Request request, Bounds bounds, Deadline deadline)
+    public async Task<T> ExchangeAsync<T>(Operation<T> operation, Request request, CallLimits inForce, Deadline deadline)
     {
         var knownFailure = _failedStart;
         await _turns.WaitAsync(deadline.Due).ConfigureAwait(false);
         Worker? worker = null;
-        bool fresh = false, greeting = false;
+        bool unproven = false, verifying = false;
         try
         {
             worker = TakeIdle() ?? await StartAsync(knownFailure, deadline).ConfigureAwait(false);
-            fresh = !worker.Verified;
-            greeting = fresh && _inDoubt;
-            if (greeting)
+            unproven = !worker.Verified;
+            verifying = unproven && _verifyFirst;
+            if (verifying)
             {
-                var configured = bounds with { Given = new OcrLimits() };
+                var configured = inForce with { Given = new OcrLimits() };
                 await worker.ExchangeAsync(Operations.Info, new Request(), configured, deadline).ConfigureAwait(false);
             }
-            return await worker.ExchangeAsync(operation, request, bounds, deadline).ConfigureAwait(false);
+            return await worker.ExchangeAsync(operation, request, inForce, deadline).ConfigureAwait(false);
         }
         catch (OcrException error) when (worker is { Verified: false })
         {
-            throw Judge(error, greeting);
+            throw StartError(error, verifying);
         }
         finally
         {
-            if (fresh && worker!.Verified)
+            if (unproven && worker!.Verified)
             {
-                (_inDoubt, _failedStart) = (false, null);
+                (_verifyFirst, _failedStart) = (false, null);
             }
             TakeBack(worker);
             _turns.Release();
@@ -169,7 +169,7 @@ internal sealed class Roster(Setup setup, int size, TimeSpan? idleTimeout)
         }
         catch (OcrException error)
         {
-            throw Judge(error, greeting: false);
+            throw StartError(error, verifying: false);
         }
     }
 
@@ -182,9 +182,9 @@ internal sealed class Roster(Setup setup, int size, TimeSpan? idleTimeout)
     }
 
     /// <summary>What to make of an error from a worker that has not yet shown that it can load its models.</summary>
-    private OcrException Judge(OcrException error, bool greeting)
+    private OcrException StartError(OcrException error, bool verifying)
     {
-        if (greeting && error.Code == "worker_crashed")
+        if (verifying && error.Code == "worker_crashed")
         {
             error = OcrException.Host("worker_start_failed", error.Message, error.StandardError);
         }
@@ -194,7 +194,7 @@ internal sealed class Roster(Setup setup, int size, TimeSpan? idleTimeout)
             int backOffMs = Math.Min(2 * _failedStart?.BackOffMs ?? FirstBackOffMs, LongestBackOffMs);
             _failedStart = new FailedStart(error, backOffMs, Stopwatch.GetTimestamp());
         }
-        _inDoubt |= cannotStart || error.Code == "worker_crashed";
+        _verifyFirst |= cannotStart || error.Code == "worker_crashed";
         return error;
     }
 

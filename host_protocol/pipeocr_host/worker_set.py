@@ -21,7 +21,7 @@ from .status import Starts, Status
 _START_TIMEOUT_S = 120
 
 
-class Roster:
+class WorkerSet:
     def __init__(
         self,
         config: WorkerConfig,
@@ -43,10 +43,10 @@ class Roster:
         self._processes: list[WorkerProcess] = []
         self._idle: dict[WorkerProcess, float] = {}  # since when, longest first
         self._lent: dict[Call, WorkerProcess] = {}
-        self._greeting: set[WorkerProcess] = set()
+        self._verifying: set[WorkerProcess] = set()
         self._starts = Starts()
         self._kept_warm = 0
-        self._keeper: threading.Thread | None = None
+        self._maintenance: threading.Thread | None = None
 
     def status(self) -> Status:
         """Takes no lock, so that a health check never waits."""
@@ -83,9 +83,9 @@ class Roster:
                 reply, file = process.exchange(call, request, payload)
             except OcrError:
                 # The image, a short deadline or the start may be at fault. The next start will tell.
-                self._starts.in_doubt |= not (process.verified or process.usable)
+                self._starts.verify_first |= not (process.verified or process.usable)
                 raise
-            self._note(process, reply)
+            self._record_start(process, reply)
             return reply, file
 
     def start_all(self) -> None:
@@ -154,7 +154,7 @@ class Roster:
 
     def _places_taken(self) -> int:
         """A dead worker keeps its place until it is handed back, by when any back-off has begun."""
-        return len({*self._lent.values(), *self._greeting, *self._live()})
+        return len({*self._lent.values(), *self._verifying, *self._live()})
 
     @contextmanager
     def _lease(self, call: Call) -> Iterator[WorkerProcess]:
@@ -191,12 +191,12 @@ class Roster:
         """A new worker takes its first request at once, unless starts are in doubt."""
         if self._places_taken() >= self._size:
             return None
-        if not self._starts.in_doubt:
+        if not self._starts.verify_first:
             return self._start()
         too_late = self._starts.not_before - time.monotonic() > call.seconds_left
         if self._starts.failure and too_late and not self._live():
             raise OcrError(self._starts.failure.failure)
-        self._notify_keeper()
+        self._wake_maintenance()
         return None
 
     def _first_in_line(self) -> Call | None:
@@ -213,8 +213,8 @@ class Roster:
         with self._changed:
             for call in filter(None, (self._first_in_line(), *self._warming)):
                 call.wake()
-            if self._keeper or self._kept_warm or self._idle_timeout < math.inf:
-                self._notify_keeper()
+            if self._maintenance or self._kept_warm or self._idle_timeout < math.inf:
+                self._wake_maintenance()
 
     def _start(self) -> WorkerProcess | None:
         try:
@@ -226,7 +226,7 @@ class Roster:
         self._starts.count += 1
         return process
 
-    def _note(self, process: WorkerProcess, reply: Reply[Any]) -> None:
+    def _record_start(self, process: WorkerProcess, reply: Reply[Any]) -> None:
         """Learn from a reply whether workers can start."""
         with self._changed:
             if reply.error and failed_to_load(reply.error):
@@ -250,13 +250,15 @@ class Roster:
                 self._kept_warm = max(0, self._kept_warm - 1)
                 process.finish()
 
-    def _notify_keeper(self) -> None:
-        if not self._keeper:
-            self._keeper = threading.Thread(target=self._keep, name="pipeocr-keeper", daemon=True)
-            self._keeper.start()
+    def _wake_maintenance(self) -> None:
+        if not self._maintenance:
+            self._maintenance = threading.Thread(
+                target=self._maintain, name="pipeocr-maintenance", daemon=True
+            )
+            self._maintenance.start()
         self._changed.notify_all()
 
-    def _keep(self) -> None:
+    def _maintain(self) -> None:
         """What no call does: start workers ahead of need or after a failure, and retire idle ones."""
         with self._changed:
             while not self._closed:
@@ -265,34 +267,34 @@ class Roster:
                 due = min(self._idle.values(), default=math.inf) + self._idle_timeout
                 wanted = self._kept_warm
                 for unproven in [process for process in self._idle if wanted and not process.verified]:
-                    self._greet_aside(unproven)
-                if self._starts.in_doubt:
+                    self._verify_in_thread(unproven)
+                if self._starts.verify_first:
                     wanted = max(wanted, min(self._size, len(self._lent) + len(self._asking)))
                 if self._places_taken() < wanted:
                     if now >= self._starts.not_before:
                         if process := self._start():
-                            self._greet_aside(process)
+                            self._verify_in_thread(process)
                         continue
                     due = min(due, self._starts.not_before)
                 self._changed.wait(min(due - now, threading.TIMEOUT_MAX))
 
-    def _greet_aside(self, process: WorkerProcess) -> None:
+    def _verify_in_thread(self, process: WorkerProcess) -> None:
         self._idle.pop(process, None)
-        self._greeting.add(process)
-        threading.Thread(target=self._greet, args=(process,), name="pipeocr-greet", daemon=True).start()
+        self._verifying.add(process)
+        threading.Thread(target=self._verify, args=(process,), name="pipeocr-verify", daemon=True).start()
 
-    def _greet(self, process: WorkerProcess) -> None:
+    def _verify(self, process: WorkerProcess) -> None:
         """Have a new worker prove itself on `info` before any request is risked on it."""
         info = Request(op="info", limits=self._config.effective_limits)
         try:
             reply, _ = process.exchange(Call(_START_TIMEOUT_S), info)
-            self._note(process, reply)
+            self._record_start(process, reply)
         except OcrError as error:
             error.failure = msgspec.structs.replace(error.failure, code="worker_start_failed")
             with self._changed:
                 self._start_failed(error)
         with self._changed:
-            self._greeting.remove(process)
+            self._verifying.remove(process)
             self._take_back(process)
 
 

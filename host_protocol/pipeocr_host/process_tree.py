@@ -16,7 +16,7 @@ def _spawn(command: list[str], **settings: Any) -> subprocess.Popen[bytes]:
 if sys.platform == "win32":
     from .job import CREATE_SUSPENDED, Job
 
-    class Tree:
+    class ProcessTree:
         """A Job Object. Nothing can leave it, so killing it closes every pipe and blocking I/O is safe."""
 
         def __init__(self, command: list[str], environment: Mapping[str, str]) -> None:
@@ -52,7 +52,7 @@ else:
     import select
     import signal
 
-    class Tree:
+    class ProcessTree:
         """A process group. A descendant can leave it and hold a pipe, so every wait can be called off."""
 
         def __init__(self, command: list[str], environment: Mapping[str, str]) -> None:

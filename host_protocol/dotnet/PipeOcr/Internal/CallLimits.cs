@@ -3,7 +3,7 @@ namespace PipeOcr.Internal;
 /// <summary>
 /// The limits in force for one call: the configuration's, or the defaults, lowered by the call's own.
 /// </summary>
-internal sealed record Bounds(OcrLimits Configured, OcrLimits Given)
+internal sealed record CallLimits(OcrLimits Configured, OcrLimits Given)
 {
     public TimeSpan Timeout => new(Of(limits => limits.Timeout?.Ticks));
 

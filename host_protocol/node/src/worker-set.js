@@ -1,5 +1,5 @@
 /** @import { Limits } from "../types/index.js" */
-/** @import { Setup } from "./config.js" */
+/** @import { Launch } from "./config.js" */
 /** @import { Deadline } from "./deadline.js" */
 /** @import { Request } from "./worker.js" */
 import { setTimeout as sleep } from "node:timers/promises";
@@ -13,7 +13,7 @@ import { failedToLoad, NO_PAYLOAD, Worker } from "./worker.js";
 const [FIRST_BACK_OFF_MS, LONGEST_BACK_OFF_MS] = [100, 5000];
 
 /** Up to `size` workers, lent to requests in turn, and the folder that they share. */
-export class Roster {
+export class WorkerSet {
   #idleTimeoutMs;
   #freeTurns;
   /** @type {Set<(value: void) => void>} */
@@ -23,19 +23,19 @@ export class Roster {
   /** @type {{worker: Worker, timer?: NodeJS.Timeout}[]} */
   #idle = [];
   /** A new worker did not prove itself. The next must show whether the image or the start is at fault. */
-  #inDoubt = false;
+  #verifyFirst = false;
   /** @type {{error: OcrError, ms: number, until: number} | undefined} */
   #backOff;
 
   /**
-   * @param {Setup} setup
+   * @param {Launch} launch
    * @param {number} size
    * @param {number} [idleTimeoutMs]
    */
-  constructor(setup, size, idleTimeoutMs) {
-    this.folder = new Folder(setup.temporaryParent);
+  constructor(launch, size, idleTimeoutMs) {
+    this.folder = new Folder(launch.temporaryParent);
     this.size = this.#freeTurns = size;
-    this.setup = setup;
+    this.launch = launch;
     this.#idleTimeoutMs = idleTimeoutMs;
   }
 
@@ -51,17 +51,17 @@ export class Roster {
     await this.#takeTurn(deadline);
     /** @type {Worker | undefined} */
     let worker;
-    let [fresh, greeting] = [false, false];
+    let [unproven, verifying] = [false, false];
     try {
       worker = this.#takeIdle() ?? (await this.#start(deadline, knownBackOff !== this.#backOff));
-      fresh = !worker.verified;
-      greeting = fresh && this.#inDoubt;
-      if (greeting) await worker.exchange({ op: "info", limits: {} }, NO_PAYLOAD, this.setup.limits, deadline);
+      unproven = !worker.verified;
+      verifying = unproven && this.#verifyFirst;
+      if (verifying) await worker.exchange({ op: "info", limits: {} }, NO_PAYLOAD, this.launch.limits, deadline);
       return await worker.exchange(request, payload, limits, deadline);
     } catch (error) {
-      throw worker && !worker.verified && error instanceof OcrError ? this.#judge(error, greeting) : error;
+      throw worker && !worker.verified && error instanceof OcrError ? this.#startError(error, verifying) : error;
     } finally {
-      if (fresh && worker?.verified) [this.#inDoubt, this.#backOff] = [false, undefined];
+      if (unproven && worker?.verified) [this.#verifyFirst, this.#backOff] = [false, undefined];
       if (worker) this.#takeBack(worker);
       this.#passTurn();
     }
@@ -142,7 +142,7 @@ export class Roster {
       if (wait > 0) await deadline.race(sleep(wait, undefined, { ref: false }));
     }
     deadline.check();
-    const worker = await Worker.start(this.setup, this.folder.path).catch((error) => {
+    const worker = await Worker.start(this.launch, this.folder.path).catch((error) => {
       throw this.#startFailed(error);
     });
     this.#workers.add(worker);
@@ -152,20 +152,20 @@ export class Roster {
   /**
    * What to make of an error from a worker that has not yet shown that it can load its models.
    * @param {OcrError} error
-   * @param {boolean} greeting whether it was only asked for `info`
+   * @param {boolean} verifying whether it was only asked for `info`
    */
-  #judge(error, greeting) {
+  #startError(error, verifying) {
     if (failedToLoad(error)) return this.#startFailed(error);
     if (error.code !== "worker_crashed") return error;
-    this.#inDoubt = true;
-    return greeting ? this.#startFailed(hostError("worker_start_failed", error.message, error.stderr)) : error;
+    this.#verifyFirst = true;
+    return verifying ? this.#startFailed(hostError("worker_start_failed", error.message, error.stderr)) : error;
   }
 
   /** @param {OcrError} error */
   #startFailed(error) {
     const ms = Math.min(this.#backOff ? 2 * this.#backOff.ms : FIRST_BACK_OFF_MS, LONGEST_BACK_OFF_MS);
     this.#backOff = { error, ms, until: performance.now() + ms };
-    this.#inDoubt = true;
+    this.#verifyFirst = true;
     return error;
   }
 }

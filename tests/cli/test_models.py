@@ -20,6 +20,12 @@ def test_list_shows_every_bundle_and_which_are_installed(more_models, tmp_path, 
     assert "\n    en ko\n" in run(capsys, "list", "ppocrv5-korean", "--languages")[1]
 
 
+def test_list_marks_the_bundles_that_have_never_run(capsys):
+    rows = [line for line in run(capsys, "list")[1].splitlines() if line.startswith("ppocr")]
+    tried = {row.split()[0] for row in rows if "never run" not in row}
+    assert tried == {"ppocrv6-small", "ppocrv6-tiny", "ppocrv5-mobile"}
+
+
 def test_verify_checks_what_is_installed_and_fetch_repairs_it(more_models, tmp_path, capsys):
     folder = ("--models", tmp_path)
     code, out, err = run(capsys, "verify", *folder)
@@ -41,6 +47,7 @@ def test_verify_checks_what_is_installed_and_fetch_repairs_it(more_models, tmp_p
 def test_fetch_takes_a_language_and_says_why_it_cannot(tmp_path, capsys):
     code, out, err = run(capsys, "fetch", "--language", "kor", "--models", tmp_path)
     assert (code, out) == (3, "")
+    assert "ppocrv5-korean is untested" in err
     assert "of ppocrv5-korean: its publisher has no wheel" in err
     assert run(capsys, "list", "ppocrv5-korean", "--files")[1].count("https://") == 3
 

@@ -21,6 +21,11 @@ from pipeocr_protocol import OcrError
 # Installing and loading never look inside a model, so these need not be ONNX.
 TOY = {"detector": b"d" * 300_000, "recogniser": b"r" * 400_000, "dictionary": "a\n\u3000\n1\n~\n".encode()}
 TOY_YML = "PostProcess:\n  character_dict:\n  - a\n  - \u3000\n  - '1'\n  - '~'\n".encode()
+WHOLE = sorted(TOY.values())
+
+
+def contents(folder):
+    return sorted(path.read_bytes() for path in folder.iterdir())
 
 
 def pin_of(data, **more):
@@ -98,12 +103,14 @@ def failing(code, match=None):
 class Hub(ThreadingHTTPServer):
     """Serves `files`. A function in a file's place answers the request itself."""
 
-    def __init__(self, files):
+    def __init__(self, files, tls=None):
         super().__init__(("127.0.0.1", 0), _Handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.files = dict(files)
         self.requests = []
         self.closing = threading.Event()
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def __exit__(self, *_):
@@ -125,8 +132,10 @@ class _Handler(BaseHTTPRequestHandler):
             else:
                 self.answer(answer, len(answer))
 
-    def answer(self, body, promised=None):
-        self.send_response(200)
+    def answer(self, body, promised=None, status=200, headers=()):
+        self.send_response(status)
+        for header in dict(headers).items():
+            self.send_header(*header)
         if promised is not None:
             self.send_header("Content-Length", str(promised))
         self.end_headers()

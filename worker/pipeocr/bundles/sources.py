@@ -1,4 +1,4 @@
-"""Finding a bundle's original files: in a folder or a wheel, on the publisher's hub, or through pip."""
+"""Finding a bundle's original files: in a folder or a wheel, on the publisher's hub, or on a package index."""
 
 import os
 import zipfile
@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from pipeocr_protocol import OcrError
 
-from . import dictionary, download
+from . import dictionary, download, wheels
 from .manifest import Dictionary
 from .store import File, Layout, matches
 
@@ -46,7 +46,7 @@ def gather(layout: Layout, wanted: list[File], source: Path | None, say: Say) ->
     if not left:
         return
     missing = " or ".join(f"the {file.role}" for file in left)
-    why = "; ".join(failures) or (
+    why = "; ".join(dict.fromkeys(failures)) or (
         "no file there has the pinned size and SHA-256" if source else "it has no source"
     )
     advice = "" if source else "; `pipeocr models list --files` says what to bring for `fetch --from DIR`"
@@ -55,11 +55,15 @@ def gather(layout: Layout, wanted: list[File], source: Path | None, say: Say) ->
 
 
 def _publishers(layout: Layout, say: Say) -> list[Callable[[list[File]], Found]]:
-    places = {"hub": partial(_from_hub, say), "wheel": partial(_from_wheel, layout, say)}
     chosen = os.environ.get("PIPEOCR_MODEL_SOURCE", "").strip().lower()
-    if chosen and chosen not in places:
+    if chosen not in ("", "hub", "wheel"):
         raise OcrError.of("unavailable", "load", "PIPEOCR_MODEL_SOURCE must be hub or wheel")
-    return [place for name, place in places.items() if chosen in ("", name)]
+    hub = partial(_from_hub, say, patient=True)
+    if chosen == "hub" or not (chosen or layout.manifest.wheel):
+        return [hub]
+    wheel = partial(_from_wheel, layout, say)
+    # A hub that is slow or busy is waited for only once the wheel has failed as well.
+    return [wheel] if chosen else [partial(hub, patient=False), wheel, hub]
 
 
 def _from_recogniser(layout: Layout, left: list[File]) -> Found:
@@ -73,12 +77,13 @@ def _from_recogniser(layout: Layout, left: list[File]) -> Found:
             yield layout.dictionary, data
 
 
-def _from_hub(say: Say, left: list[File]) -> Found:
+def _from_hub(say: Say, left: list[File], *, patient: bool) -> Found:
     for file in list(left):
         remote = file.published
         if file in left and remote.url:
-            say(f"Downloading the {file.role} ({remote.size / 1e6:.1f} MB) from {download.host(remote.url)}")
-            body = download.from_hub(remote.url, remote.size)
+            url = download.mirrored(remote.url)
+            say(f"Downloading the {file.role} ({remote.size / 1e6:.1f} MB) from {download.host(url)}")
+            body = download.from_hub(url, remote.size, patient=patient)
             if not matches(body, remote) or (data := _as_pinned(file, body)) is None:
                 raise download.Failed(f"the hub's {file.role} does not have the pinned size and SHA-256")
             yield file, data
@@ -88,13 +93,11 @@ def _from_wheel(layout: Layout, say: Say, left: list[File]) -> Found:
     wheel = layout.manifest.wheel
     if wheel is None:
         raise download.Failed("its publisher has no wheel of it")
-    say(f"Downloading the wheel {wheel.requirement} ({wheel.size / 1e6:.0f} MB) with pip")
+    say(f"Downloading the wheel {wheel.requirement} ({wheel.size / 1e6:.0f} MB) from the package index")
     try:
         with TemporaryDirectory(prefix="pipeocr-") as folder:
-            path = download.with_pip(wheel.requirement, Path(folder))
-            if not matches(path.read_bytes(), wheel):
-                raise download.Failed("the wheel does not have the pinned size and SHA-256")
-            yield from _from_disk(path, left)
+            wheels.fetch(wheel, Path(folder))
+            yield from _from_disk(Path(folder), left)
     except OSError as error:
         raise download.Failed(f"the temporary folder cannot be used ({error.strerror})") from None
 

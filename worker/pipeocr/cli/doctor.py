@@ -17,6 +17,7 @@ from .exits import Exit, UsageError
 
 _EXTRAS = {
     "pdf": ("pypdfium2", "pikepdf"),
+    "heic": ("pi_heif",),
     "server": ("starlette", "uvicorn", "python_multipart", "prometheus_client"),
     "cluster": ("distributed",),
 }

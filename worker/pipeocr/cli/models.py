@@ -7,7 +7,7 @@ import textwrap
 from collections import Counter
 from pathlib import Path
 
-from pipeocr.bundles import DEFAULT_BUNDLE, install, languages, manifest, model_folder, names
+from pipeocr.bundles import DEFAULT_BUNDLE, install, languages, manifest, model_folder, names, untried
 from pipeocr.bundles.store import Layout
 
 from .bytecode import ensure_compiled
@@ -80,6 +80,8 @@ def run(args: argparse.Namespace) -> int:
 def _fetch(args: argparse.Namespace) -> int:
     chosen = [languages.choose(args.language)] if args.language or not args.bundles else []
     for bundle in dict.fromkeys(args.bundles + chosen):
+        if untried.is_untried(bundle):
+            complain(untried.caution(bundle))
         changed = install.fetch(bundle, args.models, args.source)
         print(f"{bundle} is {'now' if changed else 'already'} installed in {model_folder(args.models)}")
     ensure_compiled()
@@ -87,15 +89,16 @@ def _fetch(args: argparse.Namespace) -> int:
 
 
 def _list(args: argparse.Namespace) -> int:
-    layouts = [Layout(bundle, args.models) for bundle in args.bundles or names()]
-    width = max(len("BUNDLE"), *(len(layout.manifest.name) for layout in layouts))
+    layouts = {bundle: Layout(bundle, args.models) for bundle in args.bundles or names()}
+    width = max(len("BUNDLE"), *(len(layout.manifest.name) for layout in layouts.values()))
     row = f"{{:{width}}}  {{:9}}  {{:9}}  {{:>3}}  {{}}".format
     print(row("BUNDLE", "INSTALLED", "PRECISION", "MB", "DESCRIPTION"))
-    for layout in layouts:
+    for bundle, layout in layouts.items():
         spec = layout.manifest
         installed = "yes" if all(os.path.lexists(file.path) for file in layout.files) else "no"
         megabytes = round(sum(file.pin.size for file in layout.files) / 1e6)
-        print(row(spec.name, installed, layout.precision(None), megabytes, spec.description).rstrip())
+        about = spec.description + (" (untested: never run)" if untried.is_untried(bundle) else "")
+        print(row(spec.name, installed, layout.precision(None), megabytes, about).rstrip())
         if args.languages:
             tags = "(those of its dictionary)" if spec.languages is None else " ".join(spec.languages)
             print(textwrap.indent(textwrap.fill(tags, 96, break_on_hyphens=False), "    "))

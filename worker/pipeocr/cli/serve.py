@@ -9,7 +9,7 @@ import socket
 import sys
 from contextlib import ExitStack
 
-from pipeocr.bundles import DEFAULT_BUNDLE, install
+from pipeocr.bundles import DEFAULT_BUNDLE, install, untried
 from pipeocr_host import Pool
 from pipeocr_protocol import Limits, OcrError
 from pipeocr_system import usable_cpus
@@ -75,6 +75,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _pool(args: argparse.Namespace, bundle: str) -> Pool:
+    if untried.is_untried(bundle):
+        complain(untried.caution(bundle))
     install.ensure(bundle, args.models, args.offline, args.precision)
     workers = args.workers or max(1, usable_cpus() // (args.threads or 1))
     queue = max(16, 4 * min(workers, usable_cpus())) if args.queue is None else args.queue

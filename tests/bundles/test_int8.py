@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import numpy as np
+import onnx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -19,7 +20,11 @@ LINES = ("Invoice 2027-0142, 15% off", "Coffee and little else: 4.50")
 
 
 @pytest.mark.parametrize("name", ["ppocrv6-small", "ppocrv6-tiny"])
-def test_deriving_gives_the_pinned_bytes(more_models, name):
+def test_deriving_gives_the_pinned_bytes_however_onnx_would_write_them(more_models, name, monkeypatch):
+    for writer in [found for found in dir(onnx.helper) if found.startswith(("make_", "set_"))]:
+        monkeypatch.delattr(onnx.helper, writer)
+    monkeypatch.delattr(onnx.numpy_helper, "from_array")
+    monkeypatch.setattr(onnx.ModelProto, "SerializeToString", None)
     bundle = bundles.load(name, more_models, "fp32")
     for role, pin in json.loads((ROOT / f"models/int8/{name}.json").read_bytes())["int8"].items():
         derived = derive(getattr(bundle, role).data, (ROOT / "models" / pin["ranges"]).read_bytes())

@@ -4,10 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import onnx
 from numpy.typing import NDArray
-from onnx import helper, numpy_helper
 
+from . import serialise
 from .encodings import Encoding
 from .layers import Floats, Layer
 from .weights import round_weights, rounding_loss
@@ -24,16 +23,17 @@ class Graph:
         self.is_threaded = is_threaded
         self.encodings = dict(encodings)
         self.averages = dict(averages)
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: dict[object, onnx.TensorProto] = {}
+        self.nodes: list[bytes] = []
+        self.constants: list[bytes] = []
+        self._constant_names: dict[object, str] = {}
         self._channels: dict[str, int] = {}
 
     def node(self, op: str, *inputs: Any, output: str | None = None, **attributes: Any) -> str:
         """Add a node. An input that is not a name is a constant."""
         names = [given if isinstance(given, str) else self._constant(np.asarray(given)) for given in inputs]
         output = output or f"n{len(self.nodes)}"
-        domain = RUNTIME if op.startswith(("QLinear", "Nhwc")) else None
-        self.nodes.append(helper.make_node(op, names, [output], domain=domain, **attributes))
+        domain = RUNTIME if op.startswith(("QLinear", "Nhwc")) else ""
+        self.nodes.append(serialise.node(op, names, output, domain, attributes))
         return output
 
     def conv(self, layer: Layer) -> None:
@@ -137,6 +137,7 @@ class Graph:
 
     def _constant(self, value: NDArray[Any]) -> str:
         key = (value.dtype.str, value.shape, value.tobytes())
-        if key not in self.constants:
-            self.constants[key] = numpy_helper.from_array(value, f"c{len(self.constants)}")
-        return self.constants[key].name
+        if key not in self._constant_names:
+            self._constant_names[key] = name = f"c{len(self.constants)}"
+            self.constants.append(serialise.tensor(name, value))
+        return self._constant_names[key]

@@ -4,16 +4,15 @@ import math
 from dataclasses import replace
 
 import numpy as np
-import onnx
-from onnx import TensorProto, helper
 
+from . import serialise
 from .encodings import Encoding, Ranges
 from .graph import RUNTIME, Graph
 from .layers import Layer, Network
 from .tail import LOGITS, write_tail
 
 
-def write_model(network: Network, encodings: dict[str, Encoding], ranges: Ranges) -> onnx.ModelProto:
+def write_model(network: Network, encodings: dict[str, Encoding], ranges: Ranges) -> bytes:
     averages = {
         layer.output: np.array(mean) for layer, mean in zip(network.layers, ranges.average, strict=True)
     }
@@ -29,19 +28,12 @@ def write_model(network: Network, encodings: dict[str, Encoding], ranges: Ranges
     last, metadata = others[-1].output, dict(network.metadata)
     if network.tail:
         metadata |= write_tail(graph, network, ranges)
-        output = helper.make_tensor_value_info(LOGITS, TensorProto.UINT8, [1, 1, "steps", "classes"])
+        output = serialise.byte_port(LOGITS, [1, 1, "steps", "classes"])
     else:
-        output = helper.make_tensor_value_info(
-            graph.spread(last), TensorProto.UINT8, ["rows", 4, "columns", 4]
-        )
-    image = helper.make_tensor_value_info(network.input, TensorProto.UINT8, [1, "height", "width", 4])
-    model = onnx.ModelProto(
-        ir_version=8,
-        opset_import=[helper.make_opsetid("", network.opset), helper.make_opsetid(RUNTIME, 1)],
-        graph=helper.make_graph(graph.nodes, "int8", [image], [output], list(graph.constants.values())),
-    )
-    helper.set_model_props(model, metadata)
-    return model
+        output = serialise.byte_port(graph.spread(last), ["rows", 4, "columns", 4])
+    image = serialise.byte_port(network.input, [1, "height", "width", 4])
+    whole = serialise.graph("int8", graph.nodes, graph.constants, image, output)
+    return serialise.model(whole, {"": network.opset, RUNTIME: 1}, metadata)
 
 
 def _on_bytes(layer: Layer, ranges: Ranges, encodings: dict[str, Encoding]) -> Layer:

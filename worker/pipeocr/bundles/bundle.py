@@ -13,6 +13,21 @@ from .store import File, Layout, Location, Snapshot
 
 
 @dataclass(frozen=True)
+class ReaderParts:
+    head: Snapshot
+    trunk: Snapshot
+    # The runs of the recogniser's bytes that hold the trunk's weights.
+    weights: tuple[tuple[int, int], ...] = field(repr=False)
+
+    def joined(self, recogniser: Snapshot) -> bytes:
+        """One ONNX model. Protocol buffers that are written end to end are read as one message."""
+        weights = b"".join(recogniser.data[start:end] for start, end in self.weights)
+        # A model's graph is its field 7. The length follows in five groups of seven bits, the lowest first.
+        length = bytes(len(weights) >> 7 * group & 0x7F | 0x80 * (group < 4) for group in range(5))
+        return b"".join((self.trunk.data, b"\x3a", length, weights, self.head.data))
+
+
+@dataclass(frozen=True)
 class Bundle:
     name: str
     profile: Profile
@@ -22,6 +37,7 @@ class Bundle:
     # The dictionary alone: the recogniser's classes are a blank, these, and a space.
     characters: tuple[str, ...] = field(repr=False)
     declared_languages: tuple[str, ...] | None = field(default=None, repr=False)
+    reader: ReaderParts | None = None
 
     @cached_property
     def languages(self) -> tuple[str, ...]:
@@ -40,18 +56,22 @@ def load(
 ) -> Bundle:
     """A built-in bundle by name, or any other by its manifest's path; in int8 where it has that."""
     layout = Layout(bundle, models)
-    manifest = layout.manifest
+    manifest, files = layout.manifest, layout.by_role(precision)
     with ThreadPoolExecutor() as pool:  # reading and hashing both release the GIL
-        detector, recogniser, *rest = pool.map(File.snapshot, layout.needed(precision))
-    characters = _characters(manifest, rest[0] if rest else recogniser)
+        snapshots = dict(zip(files, pool.map(File.snapshot, files.values()), strict=True))
+    recogniser, reader = snapshots["recogniser"], None
+    if manifest.reader:
+        weights = manifest.reader.trunks[recogniser.sha256].weights
+        reader = ReaderParts(snapshots["reader"], snapshots["trunk"], weights)
     return Bundle(
         manifest.name,
         manifest.profile,
         layout.precision(precision),
-        detector,
+        snapshots["detector"],
         recogniser,
-        characters,
+        _characters(manifest, snapshots.get("dictionary", recogniser)),
         manifest.languages,
+        reader,
     )
 
 

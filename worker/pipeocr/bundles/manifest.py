@@ -65,6 +65,27 @@ class Int8(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     recogniser: Derived
 
 
+class Shipped(Pin, frozen=True, kw_only=True):
+    """Part of pipeocr itself, or beside the manifest. Nothing fetches it."""
+
+    path: RelativePath
+
+
+class Trunk(Shipped, frozen=True, kw_only=True):
+    """The first layers of one recogniser file, without their weights."""
+
+    # Where the weights lie in that file, as the start and end of each run of bytes.
+    weights: tuple[tuple[int, int], ...]
+
+
+class Reader(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A small model that reads from what the recogniser's first layers see."""
+
+    head: Shipped
+    # By the SHA-256 of the recogniser file that each belongs to.
+    trunks: dict[str, Trunk]
+
+
 class Manifest(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     manifest_version: Literal[1]
     name: Annotated[str, msgspec.Meta(pattern=NAME)]
@@ -76,9 +97,16 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     dictionary: Dictionary | None = None
     wheel: Wheel | None = None
     int8: Int8 | None = None
+    reader: Reader | None = None
     # Without a list, they are worked out from the dictionary.
     languages: tuple[str, ...] | None = None
     profile: Profile
+
+    def __post_init__(self) -> None:
+        # A manifest that extends another, and swaps its recogniser, leaves the reader behind.
+        recognisers = [self.recogniser, self.int8.recogniser] if self.int8 else [self.recogniser]
+        if self.reader and any(pin.sha256 not in self.reader.trunks for pin in recognisers):
+            msgspec.structs.force_setattr(self, "reader", None)
 
 
 def names() -> list[str]:

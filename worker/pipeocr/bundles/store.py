@@ -89,6 +89,18 @@ class Layout:
             return self.int8 + self.originals[2:]
         return self.originals
 
+    def by_role(self, precision: Precision | None) -> dict[str, File]:
+        """Every file that is loaded at this precision: those that are `needed`, and the reader's."""
+        files = dict(zip(("detector", "recogniser", "dictionary"), self.needed(precision), strict=False))
+        if reader := self.manifest.reader:
+            for role, pin in (
+                ("reader", reader.head),
+                ("trunk", reader.trunks[files["recogniser"].pin.sha256]),
+            ):
+                path = manifest.beside(self.manifest_path, pin.path)
+                files[role] = File(role, pin, path, self.manifest.name, "; reinstall pipeocr")
+        return files
+
     def _original(self, role: str, pin: Original, suffix: str) -> File:
         if pin.path:
             return File(role, pin, self.manifest_path.parent / pin.path, self.manifest.name)

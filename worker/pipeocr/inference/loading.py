@@ -26,6 +26,11 @@ def open_sessions(bundle: Bundle, threads: int, provider: str) -> Sessions:
     return Sessions(detector.result(), recogniser)
 
 
+def open_reader(bundle: Bundle) -> Session | None:
+    """It runs on the processor whatever the provider, since its own layers are in int8."""
+    return Session(bundle.reader.joined(bundle.recogniser), "recognise") if bundle.reader else None
+
+
 def _check_classes(recogniser: Session, bundle: Bundle) -> None:
     table = recogniser.metadata.get("character")
     if table is not None and table.removesuffix("\n") != "\n".join(bundle.characters):

@@ -1,4 +1,4 @@
-"""A bundle's two sessions as the interfaces that the stages use."""
+"""A bundle's sessions as the interfaces that the stages use."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -6,8 +6,9 @@ from typing import Self
 from pipeocr.bundles import Bundle
 
 from .detectors import Detector, FloatDetector, Int8Detector
-from .loading import Sessions
+from .loading import Sessions, open_reader
 from .padded import PaddedRuns
+from .reader import Reader
 from .recognisers import FloatRecogniser, Int8Recogniser, Recogniser
 from .session import CUDA, Session
 from .tensors import Run
@@ -17,6 +18,7 @@ from .tensors import Run
 class Models:
     detector: Detector
     recogniser: Recogniser
+    reader: Reader | None = None
 
     @classmethod
     def of(cls, bundle: Bundle, sessions: Sessions) -> Self:
@@ -29,8 +31,12 @@ class Models:
             recognise = PaddedRuns(
                 lambda: Session(bundle.recogniser.data, "recognise", provider=CUDA).run, is_detector=False
             )
+        session = open_reader(bundle)
+        reader = Reader.of(session) if session else None
         classes = bundle.profile.recognition.classes
         if bundle.precision == "fp32":
-            return cls(FloatDetector(detect, bundle.profile.detection), FloatRecogniser(recognise, classes))
+            return cls(
+                FloatDetector(detect, bundle.profile.detection), FloatRecogniser(recognise, classes), reader
+            )
         logit_scale = float(sessions.recogniser.metadata["logit_scale"])
-        return cls(Int8Detector(detect), Int8Recogniser(recognise, classes, logit_scale))
+        return cls(Int8Detector(detect), Int8Recogniser(recognise, classes, logit_scale), reader)

@@ -1,0 +1,41 @@
+"""Scores an exported reader, as the product loads it, on lines in fonts that it has never seen."""
+
+import random
+from collections import Counter
+from itertools import groupby
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from pipeocr.inference.reader import Reader
+
+from . import lines
+from .fonts import Fonts
+from .network import STYLES
+from .typeset import STYLED
+
+_STEPS = 70
+
+
+def score(reader: Reader, fonts: Fonts, count: int) -> dict[str, float]:
+    """In per cent: the wrong characters in each kind of line, and the steps that have a wrong style."""
+    random.seed("score")
+    wrong, seen = Counter[str](), Counter[str]()
+    for _ in range(count):
+        line = lines.draw(fonts, _STEPS)
+        [steps] = reader([line.crop])
+        best = steps.classes[steps.probabilities.argmax(axis=1)].tolist()
+        read = [index for index, _ in groupby(best) if index]
+        if line.label:
+            for name in (line.kind, "all"):
+                wrong[name] += Levenshtein.distance(read, line.label)
+                seen[name] += len(line.label)
+        else:  # nothing is to be read but the class, if any, that covers the line
+            wrong[line.kind] += Counter(read or [0]).most_common(1)[0][0] != line.classes.max()
+            seen[line.kind] += 1
+        is_styled = line.styles >= STYLED
+        wanted = line.styles[is_styled, None] >> np.arange(len(STYLES)) & 1
+        for name, misses in zip(STYLES, ((steps.styles[is_styled] > 0.5) != wanted).T, strict=True):
+            wrong[name] += int(misses.sum())
+            seen[name] += len(misses)
+    return {name: 100 * wrong[name] / seen[name] for name in sorted(+seen)}

@@ -125,8 +125,10 @@ def await_request(request: Json) -> None:
 
 
 @behaviour
-def gate(request: Json, name: str = "gate") -> None:
+def gate(request: Json, name: str = "gate", page: int | None = None) -> None:
     """Wait until the runner makes this file."""
+    if page is not None and page != request["image"].get("page"):
+        return
     give_up = time.monotonic() + LIFE_S
     while not (CASE / name).exists() and time.monotonic() < give_up:
         time.sleep(0.02)

@@ -1,10 +1,11 @@
 """The Python host: OCR in a child process that cannot hang, leak or outlive its caller."""
 
-from pipeocr_protocol import Limits, OcrError, Options, RawPixels, Result
+from pipeocr_protocol import Limits, Match, OcrError, Options, RawPixels, Result
 
 from .config import WorkerConfig
-from .operations import ExportedFile
-from .pool import Pool, Worker, aread, read
+from .exports import ExportedFile
+from .one_shot import aread, convert, read
+from .pool import Pool, Worker
 from .process import WorkerExited
 from .sources import Normaliser, Source
 from .status import Status
@@ -12,6 +13,7 @@ from .status import Status
 __all__ = [
     "ExportedFile",
     "Limits",
+    "Match",
     "Normaliser",
     "OcrError",
     "Options",
@@ -24,5 +26,6 @@ __all__ = [
     "WorkerConfig",
     "WorkerExited",
     "aread",
+    "convert",
     "read",
 ]

@@ -1,4 +1,4 @@
-"""The host's public face: `Pool`, `Worker` and the one-shot `read`."""
+"""The host's public face: `Pool` and `Worker`."""
 
 import weakref
 from collections.abc import AsyncGenerator, Generator, Iterable
@@ -9,20 +9,12 @@ from msgspec.structs import replace
 from pipeocr_protocol import ExportFormat, Info, Inspection, Options, Result
 from pipeocr_system import usable_cpus
 
-from .call import Call, awaited, cleaning_up, combined, in_thread
+from . import documents
+from .call import Call, awaited, combined, in_thread
 from .config import WorkerConfig
-from .operations import (
-    Admitted,
-    CallSettings,
-    ExportedFile,
-    ExportSettings,
-    FileSettings,
-    ImageSettings,
-    Operations,
-    ReadSettings,
-    Results,
-    timeout_limit,
-)
+from .exports import ExportedFile, Results
+from .operations import Operations
+from .settings import CallSettings, ExportSettings, FileSettings, ImageSettings, ReadSettings
 from .sources import Source
 from .status import Status
 from .worker_set import WorkerSet
@@ -38,6 +30,7 @@ class Pool:
     until their product fits the cores. Past `queue` waiting requests, a call fails at once with `busy`,
     as does one that has had no worker after `queue_timeout` seconds.
     A worker that has been idle for `idle_timeout` seconds is let go.
+    With `fresh_workers`, each worker serves one request, and the next is started ahead of need.
     """
 
     def __init__(
@@ -48,6 +41,7 @@ class Pool:
         queue: int = 64,
         queue_timeout: float | None = None,
         idle_timeout: float | None = None,
+        fresh_workers: bool = False,
     ) -> None:
         if (
             (workers is not None and workers < 1)
@@ -57,7 +51,9 @@ class Pool:
             raise ValueError("workers and idle_timeout must be positive, and queue must not be negative")
         self.workers, self.config = self._share_cores(workers, config or WorkerConfig())
         self.queue = queue
-        self._worker_set = WorkerSet(self.config, self.workers, queue, queue_timeout, idle_timeout)
+        self._worker_set = WorkerSet(
+            self.config, self.workers, queue, queue_timeout, idle_timeout, fresh_workers
+        )
         self._operations = Operations(self.config, self._worker_set, one_shot=False)
         # Unfinished calls hold `_operations`, so a pool that nobody closes ends after the last of them.
         weakref.finalize(self._operations, self._worker_set.close)
@@ -93,7 +89,7 @@ class Pool:
         **settings: Unpack[ImageSettings],
     ) -> Generator[Result, None, None]:
         """Read every page of a file, or the given ones (from 0), in order, on all the workers."""
-        yield from self._operations.pages(Call(), image, options, pages, self.workers, settings)
+        yield from documents.pages(self._operations, Call(), image, options, pages, settings)
 
     async def apages(
         self,
@@ -104,7 +100,7 @@ class Pool:
         **settings: Unpack[ImageSettings],
     ) -> AsyncGenerator[Result, None]:
         whole = Call()
-        results = self._operations.pages(whole, image, options, pages, self.workers, settings)
+        results = documents.pages(self._operations, whole, image, options, pages, settings)
         try:
             while result := await awaited(whole, lambda: next(results, None)):
                 yield result
@@ -112,6 +108,32 @@ class Pool:
             # A task that is cancelled twice leaves it running, and it then closes itself.
             if not results.gi_running:  # type: ignore[attr-defined]
                 await awaited(whole, results.close)
+
+    def convert(
+        self,
+        image: Source,
+        format: ExportFormat,
+        options: Options | None = None,
+        *,
+        pages: Iterable[int] | None = None,
+        **settings: Unpack[ExportSettings],
+    ) -> ExportedFile:
+        """Read a whole document on all the workers, and return it as a searchable PDF, Markdown and so on."""
+        return documents.convert(self._operations, Call(), image, format, options, pages, settings)
+
+    async def aconvert(
+        self,
+        image: Source,
+        format: ExportFormat,
+        options: Options | None = None,
+        *,
+        pages: Iterable[int] | None = None,
+        **settings: Unpack[ExportSettings],
+    ) -> ExportedFile:
+        whole = Call()
+        return await awaited(
+            whole, lambda: documents.convert(self._operations, whole, image, format, options, pages, settings)
+        )
 
     def inspect(self, image: Source, **settings: Unpack[FileSettings]) -> Inspection:
         """A file's format and number of pages, with no OCR."""
@@ -217,48 +239,17 @@ class Worker(Pool):
         queue: int = 64,
         queue_timeout: float | None = None,
         idle_timeout: float | None = None,
+        fresh_workers: bool = False,
     ) -> None:
         super().__init__(
-            config, workers=1, queue=queue, queue_timeout=queue_timeout, idle_timeout=idle_timeout
+            config,
+            workers=1,
+            queue=queue,
+            queue_timeout=queue_timeout,
+            idle_timeout=idle_timeout,
+            fresh_workers=fresh_workers,
         )
 
     @staticmethod
     def _share_cores(workers: int | None, config: WorkerConfig) -> tuple[int, WorkerConfig]:
         return 1, config
-
-
-def read(
-    image: Source,
-    options: Options | None = None,
-    *,
-    config: WorkerConfig | None = None,
-    **settings: Unpack[ReadSettings],
-) -> Result:
-    """Read one image with a worker of its own. No process or file is left when it returns or raises."""
-    return _one_shot(image, options, config or WorkerConfig(), settings).work()
-
-
-async def aread(
-    image: Source,
-    options: Options | None = None,
-    *,
-    config: WorkerConfig | None = None,
-    **settings: Unpack[ReadSettings],
-) -> Result:
-    return await awaited(*_one_shot(image, options, config or WorkerConfig(), settings))
-
-
-def _one_shot(
-    image: Source, options: Options | None, config: WorkerConfig, settings: ReadSettings
-) -> Admitted[Result]:
-    if (timeout := settings.get("timeout")) is not None and config.limits.timeout_ms is None:
-        # The worker is this call's own, so its timeout may be longer than the default.
-        config = replace(config, limits=config.limits.replaced_by(timeout_limit(timeout)))
-    worker_set = WorkerSet(config, size=1, queue=0)
-    call, work = Operations(config, worker_set, one_shot=True).read(image, options, settings)
-
-    def work_and_close() -> Result:
-        with cleaning_up(worker_set.close):
-            return work()
-
-    return Admitted(call, work_and_close)

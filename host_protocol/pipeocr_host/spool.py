@@ -18,6 +18,7 @@ class Spool:
     def __init__(self, parent: StrPath | None) -> None:
         # Named in advance, because a worker is told at its start what to remove if its host dies.
         self.folder = Path(parent or _system_folder()).absolute() / f"pipeocr-{os.urandom(12).hex()}"
+        self._owner = os.getpid()
         self._lock = threading.Lock()
         self._files: set[Path] = set()
         self._made = False
@@ -39,6 +40,8 @@ class Spool:
             self._remove(path)
 
     def _remove(self, path: Path) -> None:
+        if os.getpid() != self._owner:  # a forked child unwinds its parent's calls as it exits
+            return
         with self._lock:
             if path not in self._files:
                 return

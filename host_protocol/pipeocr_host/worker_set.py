@@ -19,6 +19,9 @@ from .spool import Spool
 from .status import Starts, Status
 
 _START_TIMEOUT_S = 120
+# Lets the caller have its result before a new process competes for the cores. A caller who comes straight
+# back starts a worker itself, and need not wait for it to warm up.
+_REPLACE_AFTER_S = 0.02
 
 
 class WorkerSet:
@@ -29,9 +32,11 @@ class WorkerSet:
         queue: int,
         queue_timeout: float | None = None,
         idle_timeout: float | None = None,
+        fresh_workers: bool = False,
     ) -> None:
         self.spool = Spool(config.temporary_parent)
-        self._config, self._size, self._queue = config, size, queue
+        self.size = size
+        self._config, self._queue, self._fresh_workers = config, queue, fresh_workers
         self._idle_timeout = math.inf if idle_timeout is None else idle_timeout
         self._queue_timeout = math.inf if queue_timeout is None else queue_timeout
         self._owner = os.getpid()
@@ -46,7 +51,13 @@ class WorkerSet:
         self._verifying: set[WorkerProcess] = set()
         self._starts = Starts()
         self._kept_warm = 0
+        self._replace_at = 0.0
         self._maintenance: threading.Thread | None = None
+
+    @property
+    def inherited(self) -> bool:
+        """True in a forked child, where the workers are still the parent's and the threads do not exist."""
+        return os.getpid() != self._owner
 
     def status(self) -> Status:
         """Takes no lock, so that a health check never waits."""
@@ -64,7 +75,7 @@ class WorkerSet:
         """Give the call its place in the queue, until `dismiss`."""
         self._require_open()
         with self._changed:
-            if bounded and len(self._calls) >= self._size + self._queue:
+            if bounded and len(self._calls) >= self.size + self._queue:
                 raise OcrError.of("busy", "host", f"the pool's queue of {self._queue} is full")
             self._calls.append(call)
 
@@ -76,7 +87,8 @@ class WorkerSet:
 
     def exchange(self, call: Call, request: Request, payload: Payload) -> tuple[Reply[Any], bytes]:
         """Wait for a worker and have it answer."""
-        with self._lease(call) as process:
+        # `info` shows a worker nothing of the caller's.
+        with self._lease(call, last=self._fresh_workers and request.op != "info") as process:
             if (request.image.path or "").startswith(str(self.spool.folder)):
                 process.outlive_host()
             try:
@@ -89,15 +101,15 @@ class WorkerSet:
             return reply, file
 
     def start_all(self) -> None:
+        self._require_open()
         with self._changed:
-            self._require_open()
-            while self._places_taken() < self._size and not self._starts.failure:
+            while not self._closed and self._places_taken() < self.size and not self._starts.failure:
                 self._take_back(self._start())
 
     def keep_warm(self) -> None:
         self._require_open()
         with self._changed:
-            self._kept_warm = self._size
+            self._kept_warm = self.size
             self._notify()
 
     def wait_until_warm(self, call: Call) -> None:
@@ -118,6 +130,8 @@ class WorkerSet:
             self._warming.discard(call)
 
     def release_idle(self) -> None:
+        if self.inherited:
+            return
         with self._changed:
             self._release(idle_since=math.inf)
             leaving = [process for process in self._processes if not process.usable]
@@ -125,7 +139,7 @@ class WorkerSet:
             process.join(EXIT_GRACE_S + KILL_GRACE_S)
 
     def close(self) -> None:
-        if os.getpid() != self._owner:
+        if self.inherited:
             return
         with self._changed:
             self._closed = True
@@ -143,9 +157,12 @@ class WorkerSet:
         if not all(ended):
             raise OcrError.of("internal_error", "host", "a worker was killed and has not exited")
 
-    def _require_open(self) -> None:
-        if os.getpid() != self._owner:
+    def require_own_process(self) -> None:
+        if self.inherited:
             raise OcrError.of("engine_closed", "host", "a pool does not survive fork; make one in the child")
+
+    def _require_open(self) -> None:
+        self.require_own_process()
         if self._closed:
             raise _closed()
 
@@ -157,7 +174,9 @@ class WorkerSet:
         return len({*self._lent.values(), *self._verifying, *self._live()})
 
     @contextmanager
-    def _lease(self, call: Call) -> Iterator[WorkerProcess]:
+    def _lease(self, call: Call, *, last: bool) -> Iterator[WorkerProcess]:
+        """Lend a worker. If this is its `last` request, it is then stopped and replaced."""
+
         def lend() -> WorkerProcess | None:
             lent = self._lend(call)
             if not lent and call.seconds_spent >= self._queue_timeout:
@@ -171,6 +190,10 @@ class WorkerSet:
         finally:
             with self._changed:
                 self._asking.discard(call)
+                if last and call in self._lent:
+                    self._kept_warm = max(self._kept_warm, self._places_taken())
+                    self._replace_at = time.monotonic() + _REPLACE_AFTER_S
+                    self._lent[call].finish()
                 self._take_back(self._lent.pop(call, None))
 
     def _lend(self, call: Call) -> WorkerProcess | None:
@@ -189,7 +212,7 @@ class WorkerSet:
 
     def _start_for(self, call: Call) -> WorkerProcess | None:
         """A new worker takes its first request at once, unless starts are in doubt."""
-        if self._places_taken() >= self._size:
+        if self._places_taken() >= self.size:
             return None
         if not self._starts.verify_first:
             return self._start()
@@ -269,13 +292,14 @@ class WorkerSet:
                 for unproven in [process for process in self._idle if wanted and not process.verified]:
                     self._verify_in_thread(unproven)
                 if self._starts.verify_first:
-                    wanted = max(wanted, min(self._size, len(self._lent) + len(self._asking)))
+                    wanted = max(wanted, min(self.size, len(self._lent) + len(self._asking)))
                 if self._places_taken() < wanted:
-                    if now >= self._starts.not_before:
+                    start_at = max(self._starts.not_before, self._replace_at)
+                    if now >= start_at:
                         if process := self._start():
                             self._verify_in_thread(process)
                         continue
-                    due = min(due, self._starts.not_before)
+                    due = min(due, start_at)
                 self._changed.wait(min(due - now, threading.TIMEOUT_MAX))
 
     def _verify_in_thread(self, process: WorkerProcess) -> None:

@@ -13,6 +13,7 @@ from .requests import (
     RawPixels,
     Request,
     RequestId,
+    options_for_export,
 )
 from .results import (
     Block,
@@ -20,6 +21,7 @@ from .results import (
     Character,
     Diagnostics,
     Line,
+    Match,
     PageWarning,
     Point,
     Quad,
@@ -47,6 +49,7 @@ __all__ = [
     "Inspection",
     "Limits",
     "Line",
+    "Match",
     "ModelInfo",
     "OcrError",
     "Options",
@@ -66,4 +69,5 @@ __all__ = [
     "Table",
     "Tile",
     "Word",
+    "options_for_export",
 ]

@@ -7,6 +7,7 @@ import msgspec
 ErrorCode = Literal[
     "invalid_request",
     "input_not_found",
+    "input_changed",
     "invalid_image",
     "unsupported_format",
     "encrypted_document",

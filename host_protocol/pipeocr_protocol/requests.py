@@ -82,6 +82,13 @@ class Options(_Message, frozen=True):
         return msgspec.structs.replace(self, **given)
 
 
+def options_for_export(format: str) -> Options:
+    """What to ask of `read` for this format, wherever the user has not said otherwise."""
+    if format in ("md", "csv"):
+        return Options(tables=True)
+    return Options(words="measured") if format in ("tsv", "hocr", "alto", "pdf") else Options()
+
+
 class Request(_Message, frozen=True):
     """One request. `format`, `results` and `break_signatures` belong to `export`."""
 

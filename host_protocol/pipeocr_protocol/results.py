@@ -1,5 +1,6 @@
 """What a `read` returns: one frozen tree of blocks, lines and words."""
 
+import re
 from typing import Annotated, Literal
 
 import msgspec
@@ -106,6 +107,16 @@ class Diagnostics(msgspec.Struct, frozen=True):
     tiles: tuple[Tile, ...]
 
 
+class Match(msgspec.Struct, frozen=True):
+    """One place where `Result.find` found its text."""
+
+    text: str
+    # One for each line that it touches.
+    quads: tuple[Quad, ...]
+    # The middle of the first quad: a point to click.
+    centre: Point
+
+
 class Result(msgspec.Struct, frozen=True, omit_defaults=True):
     """The text of one page. Coordinates are pixels of the image after EXIF orientation."""
 
@@ -125,3 +136,9 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True):
     @property
     def lines(self) -> tuple[Line, ...]:
         return tuple(line for block in self.blocks for line in block.lines)
+
+    def find(self, query: str | re.Pattern[str]) -> tuple[Match, ...]:
+        """Each match in reading order, across words and wrapped lines. A string matches in any case."""
+        from .search import find
+
+        return find(self, query)

@@ -3,6 +3,7 @@
 import asyncio
 import io
 import os
+import re
 import sys
 import threading
 import time
@@ -14,7 +15,17 @@ from typing import IO, Any
 import msgspec
 
 import pipeocr_host
-from pipeocr_host import Limits, OcrError, Options, Pool, RawPixels, Result, Source, WorkerConfig
+from pipeocr_host import (
+    ExportedFile,
+    Limits,
+    OcrError,
+    Options,
+    Pool,
+    RawPixels,
+    Result,
+    Source,
+    WorkerConfig,
+)
 
 Json = dict[str, Any]
 
@@ -91,8 +102,14 @@ async def perform(command: Json, source: Any) -> object:
     match command:
         case {"do": "open", "config": config, "workers": workers, "queue": queue}:
             idle = command["idle_ms"] / 1000 if "idle_ms" in command else None
-            pools[command["pool"]] = Pool(config_of(config), workers=workers, queue=queue, idle_timeout=idle)
+            fresh = command.get("fresh", False)
+            pools[command["pool"]] = Pool(
+                config_of(config), workers=workers, queue=queue, idle_timeout=idle, fresh_workers=fresh
+            )
             return None
+        case {"do": "find", "results": [result]}:
+            query = command["text"] if "text" in command else re.compile(command["pattern"])
+            return msgspec.convert(result, Result).find(query)
         case {"do": "cancel", "call": call}:
             return call in tasks and tasks[call].cancel()
         case {"do": "read", "config": config}:
@@ -112,11 +129,16 @@ async def perform(command: Json, source: Any) -> object:
             work = pool.ainfo(**settings)
         case "export":
             results = msgspec.convert(command["results"], list[Result])
-            file = await pool.aexport(command["format"], results, source, **settings)
-            return {"format": file.format, "media_type": file.media_type, "data": bytes(file)}
+            return with_data(await pool.aexport(command["format"], results, source, **settings))
+        case "convert":
+            return with_data(await pool.aconvert(source, command["format"], options, **settings))
         case _:
             work = first(command.get("take"), pool.apages(source, options, **settings))
     return await work
+
+
+def with_data(file: ExportedFile) -> Json:
+    return {"data": bytes(file), **vars(file)}
 
 
 async def first(count: int | None, pages: AsyncGenerator[Result, None]) -> list[Result]:

@@ -114,6 +114,8 @@ def results_reach_the_caller_and_return_for_export(trial: Trial) -> None:
         contains(trial.read(pool, trial.image(reply), image={"page": result["page"]}).result(), result)
         fields = {"format": format, "results": [result], "break_signatures": True, "image": _LOCKED}
         trial.send("export", **pool, **fields, source=trial.image()).result()
+        if format != "json":  # no other format uses these, so they may be left out
+            del result["diagnostics"], result["blocks"][0]["lines"][0]["words"][0]["characters"]
         contains(trial.requests("export")[-1]["request"], fields)
 
 

@@ -17,7 +17,10 @@ internal sealed record Command(
     OcrLimits? Limits,
     OcrExportFormat Format,
     OcrResult[]? Results,
-    bool BreakSignatures)
+    bool BreakSignatures,
+    bool Fresh,
+    string? Text,
+    string? Pattern)
 {
     public OcrImage Describe(OcrImage image) => image with
     {

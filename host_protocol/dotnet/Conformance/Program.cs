@@ -3,6 +3,7 @@ using System.Collections.Concurrent;
 using System.Diagnostics;
 using System.Text.Json;
 using System.Text.Json.Serialization;
+using System.Text.RegularExpressions;
 using PipeOcr;
 
 var json = new JsonSerializerOptions
@@ -51,9 +52,15 @@ async Task<object?> PerformAsync(Command command, OcrImage? image, CancellationT
     {
         case "open":
             var idle = command.IdleMs is { } ms ? TimeSpan.FromMilliseconds(ms) : (TimeSpan?)null;
-            pools[command.Pool!] = new OcrPool(
-                command.Config! with { Workers = command.Workers, Queue = command.Queue, IdleTimeout = idle });
+            pools[command.Pool!] = new OcrPool(command.Config! with
+            {
+                Workers = command.Workers, Queue = command.Queue, IdleTimeout = idle, FreshWorkers = command.Fresh,
+            });
             return null;
+        case "find":
+            var page = command.Results![0];
+            return (command.Text is { } text ? page.Find(text) : page.Find(new Regex(command.Pattern!)))
+                .Select(match => new { match.Text, match.Quads, Centre = new[] { match.Centre.X, match.Centre.Y } });
         case "cancel":
             calls.GetValueOrDefault(command.Call)?.Cancel();
             return null;
@@ -72,11 +79,13 @@ async Task<object?> PerformAsync(Command command, OcrImage? image, CancellationT
             host.ReadPagesAsync(image!, command.Options, null, command.Limits, token), command.Take),
         "inspect" => await host.InspectAsync(image!, command.Limits, token),
         "export" => WithData(await host.ExportAsync(command.Format, command.Results!, image, command.Limits, token)),
+        "convert" => WithData(
+            await host.ConvertAsync(image!, command.Format, command.Options, null, command.Limits, token)),
         _ => await host.GetInfoAsync(command.Limits, token),
     };
 }
 
-static object WithData(OcrExported file) => new { file.Format, file.MediaType, file.Data };
+static object WithData(OcrExported file) => new { file.Format, file.MediaType, file.Data, file.Warnings };
 
 static async Task<List<OcrResult>> ListAsync(IAsyncEnumerable<OcrResult> pages, int? take)
 {

@@ -53,4 +53,7 @@ public sealed record OcrPoolConfig : OcrConfig
 
     /// <summary>Stop a worker after it has been idle for this long. By default it is kept.</summary>
     public TimeSpan? IdleTimeout { get; init; }
+
+    /// <summary>Give each worker one request, and start the next ahead of need.</summary>
+    public bool FreshWorkers { get; init; }
 }

@@ -110,25 +110,43 @@ public abstract class OcrHost
         CancellationToken cancellationToken = default)
     {
         ArgumentNullException.ThrowIfNull(results);
-        var request = new Request
-        {
-            Format = format, Results = [.. results], BreakSignatures = source?.BreakSignatures == true ? true : null,
-        };
-        return PerformAsync(Operations.Export, request, source, limits, cancellationToken);
+        OcrResult[] trimmed = [.. results.Select(result => Exports.TrimmedFor(format, result))];
+        return WithCallAsync(call => call.ExportAsync(format, trimmed, source), limits, cancellationToken);
+    }
+
+    /// <summary>
+    /// Reads a whole document, or the given <paramref name="pages"/> (from 0), and gives it as a searchable PDF,
+    /// Markdown or another format. Each page, and the export, has a deadline of its own.
+    /// </summary>
+    /// <inheritdoc cref="OcrHost" path="/remarks"/>
+    public Task<OcrExported> ConvertAsync(
+        OcrImage image,
+        OcrExportFormat format,
+        OcrOptions? options = null,
+        IEnumerable<int>? pages = null,
+        OcrLimits? limits = null,
+        CancellationToken cancellationToken = default)
+    {
+        ArgumentNullException.ThrowIfNull(image);
+        return WithCallAsync(
+            call => call.ConvertAsync(image, format, options ?? new OcrOptions(), pages), limits, cancellationToken);
     }
 
     private protected abstract Call Open(OcrLimits? limits, CancellationToken cancellationToken);
 
     private protected abstract Task CloseAsync(Call call);
 
-    private async Task<T> PerformAsync<T>(
-        Operation<T> operation, Request request, OcrImage? image, OcrLimits? limits, CancellationToken token)
+    private Task<T> PerformAsync<T>(
+        Operation<T> operation, Request request, OcrImage? image, OcrLimits? limits, CancellationToken token) =>
+        WithCallAsync(call => call.PerformAsync(operation, request, image), limits, token);
+
+    private async Task<T> WithCallAsync<T>(Func<Call, Task<T>> work, OcrLimits? limits, CancellationToken token)
     {
         var call = Open(limits, token);
         Exception? failure = null;
         try
         {
-            return await call.PerformAsync(operation, request, image).ConfigureAwait(false);
+            return await work(call).ConfigureAwait(false);
         }
         catch (Exception error)
         {

@@ -27,7 +27,8 @@ public sealed class OcrPool : OcrHost, IAsyncDisposable, IDisposable
         Workers = Math.Clamp(config.Workers ?? cores / (config.Threads ?? 2), 1, cores);
         Threads = Math.Min(config.Threads ?? cores, cores / Workers);
         _queue = config.Queue;
-        _workerSet = new WorkerSet(new Setup(config with { Threads = Threads }), Workers, config.IdleTimeout);
+        var setup = new Setup(config with { Threads = Threads });
+        _workerSet = new WorkerSet(setup, Workers, config.IdleTimeout, config.FreshWorkers);
         _closing = new Lazy<Task>(_workerSet.CloseAsync);
     }
 

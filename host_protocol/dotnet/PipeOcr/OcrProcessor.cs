@@ -16,7 +16,7 @@ public sealed class OcrProcessor : OcrHost
     public OcrProcessor(OcrConfig? config = null) => _setup = new Setup(config ?? new OcrConfig());
 
     private protected override Call Open(OcrLimits? limits, CancellationToken cancellationToken) =>
-        new(new WorkerSet(_setup, size: 1, idleTimeout: null), byPath: true, limits, cancellationToken);
+        new(new WorkerSet(_setup, size: 1), byPath: true, limits, cancellationToken);
 
     private protected override async Task CloseAsync(Call call)
     {

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 
-import { OcrError, Pool, Processor } from "pipeocr";
+import { find, OcrError, Pool, Processor } from "pipeocr";
 
 const CHUNK_BYTES = 65_536;
 const pools = new Map();
@@ -48,10 +48,11 @@ function configOf({ temporary_parent, max_intermediate_bytes, max_stderr_charact
 async function perform(command, source, signal) {
   const { config, workers, queue, options, limits } = command;
   if (command.do === "cancel") return controllers.get(command.call)?.abort();
+  if (command.do === "find") return find(command.results[0], command.text ?? new RegExp(command.pattern));
   if (command.do === "open") {
     return void pools.set(
       command.pool,
-      new Pool({ ...configOf(config), workers, queue, idleTimeoutMs: command.idle_ms }),
+      new Pool({ ...configOf(config), workers, queue, idleTimeoutMs: command.idle_ms, freshWorkers: command.fresh }),
     );
   }
   const host = config ? new Processor(configOf(config)) : pools.get(command.pool);
@@ -68,6 +69,11 @@ async function perform(command, source, signal) {
     case "export": {
       const { format, results, break_signatures } = command;
       const file = await host.export(format, results, { ...settings, source, break_signatures });
+      return { ...file, data: file.data.toString("base64") };
+    }
+    case "convert": {
+      const { format, break_signatures } = command;
+      const file = await host.convert(source, format, { ...settings, ...options, break_signatures });
       return { ...file, data: file.data.toString("base64") };
     }
     case "pages": {

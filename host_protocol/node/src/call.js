@@ -14,7 +14,6 @@ import { NO_PAYLOAD } from "./worker.js";
 /** One call by the user: its limits, its cancellation, its spooled file and its requests. */
 export class Call {
   #givenLimits;
-  #limits;
   #controller = new AbortController();
   #signal;
   #follow = () => this.#controller.abort(this.#signal?.reason);
@@ -30,7 +29,7 @@ export class Call {
   constructor(workerSet, { limits = {}, signal }) {
     this.workerSet = workerSet;
     this.#givenLimits = checkedLimits(limits);
-    this.#limits = lowered(workerSet.launch.limits, this.#givenLimits);
+    this.limits = lowered(workerSet.launch.limits, this.#givenLimits);
     this.#signal = signal;
     signal?.throwIfAborted();
     // One signal for a whole batch is ordinary, and no leak to be warned of.
@@ -40,7 +39,7 @@ export class Call {
 
   /** A deadline that starts now. */
   deadline() {
-    return new Deadline(this.#limits.timeout_ms, this.#controller.signal);
+    return new Deadline(this.limits.timeout_ms, this.#controller.signal);
   }
 
   /**
@@ -52,7 +51,7 @@ export class Call {
    * @returns {Promise<Prepared>}
    */
   async prepare(source, { image, normaliser }, byPath, deadline) {
-    const input = { limit: "max_input_bytes", allowed: this.#limits.max_input_bytes };
+    const input = { limit: "max_input_bytes", allowed: this.limits.max_input_bytes };
     const frame = { limit: "frame_bytes", allowed: LONGEST_PART };
     if (image?.pixels) {
       if (normaliser) throw new TypeError("raw pixels need no normaliser");
@@ -79,7 +78,7 @@ export class Call {
       if (typeof value === "number" && !Number.isFinite(value)) throw new RangeError(`${name} must be a finite number`);
     }
     const whole = { ...request, image, limits: this.#givenLimits };
-    return this.#track(this.workerSet.exchange(whole, payload, this.#limits, deadline));
+    return this.#track(this.workerSet.exchange(whole, payload, this.limits, deadline));
   }
 
   /**

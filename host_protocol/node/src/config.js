@@ -5,6 +5,7 @@ import { availableParallelism, tmpdir } from "node:os";
 import { resolve } from "node:path";
 
 import { locateWorker } from "./locate.js";
+import { withoutLauncher } from "./windows.js";
 
 const MIB = 2 ** 20;
 
@@ -52,11 +53,17 @@ export function launchSettings({
     .filter(([, value]) => value !== undefined)
     .flatMap(([name, value]) => [`--${name.replaceAll("_", "-")}`, String(value)]);
   const found = locateWorker(python, script);
+  // Elsewhere, a detached worker leads a process group, which can be killed whole.
+  const start =
+    process.platform === "win32"
+      ? withoutLauncher(found.python)
+      : { program: found.python, environment: {}, detached: true };
   return {
-    python: found.python,
+    python: start.program,
+    detached: start.detached,
     args: ["-B", found.script, ...flags, "--host-pid", String(process.pid)],
     limits: { ...DEFAULT_LIMITS, ...given },
-    environment,
+    environment: { ...environment, ...start.environment },
     temporaryParent: resolve(temporaryParent),
     maxIntermediateBytes,
     maxStderrCharacters,

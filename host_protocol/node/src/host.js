@@ -1,8 +1,10 @@
 /** @import * as api from "../types/index.js" */
-/** @import { Prepared } from "./call.js" */
+/** @import { Call, Prepared } from "./call.js" */
 /** @import { OneShotAdmission, PoolAdmission } from "./admission.js" */
 import { refuse } from "./config.js";
+import { Document } from "./document.js";
 import { finish } from "./errors.js";
+import { exportInParts, optionsFor, trimmedFor } from "./exports.js";
 import { NO_PAYLOAD } from "./worker.js";
 
 /** @type {Prepared} */
@@ -35,16 +37,8 @@ export class Host {
     const call = this.#admission.open({ limits, signal });
     const failures = [];
     try {
-      const first = call.deadline();
-      const prepared = await call.prepare(source, { image, normaliser }, true, first);
-      const count = image?.pixels ? 1 : (await call.send({ op: "inspect" }, prepared, first)).result.page_count;
-      const ahead = [];
-      for (const page of pages ?? Array(count).keys()) {
-        const onePage = { ...prepared, image: { ...prepared.image, page } };
-        ahead.push(call.send({ op: "read", options }, onePage, call.deadline()));
-        if (ahead.length >= call.workerSet.size) yield (await ahead.shift())?.result;
-      }
-      for (const reply of ahead) yield (await reply).result;
+      const document = await Document.open(call, source, { image, normaliser });
+      yield* document.pages(options, pages);
     } catch (error) {
       failures.push(error);
     } finally {
@@ -76,10 +70,29 @@ export class Host {
    * @returns {Promise<api.Exported>}
    */
   async export(format, results, { source, break_signatures, ...settings } = {}) {
-    const listed = Symbol.iterator in results ? [...results] : [results];
-    const request = { op: "export", format, results: listed, break_signatures };
-    const { result, payload } = await this.#perform(request, source === undefined ? [] : [source], settings);
-    return Object.freeze({ ...result, data: payload });
+    const listed = Array.from(Symbol.iterator in results ? results : [results], (page) => trimmedFor(format, page));
+    return this.#withSource(source === undefined ? [] : [source], settings, (send, limits) =>
+      exportInParts({ format, results: listed, break_signatures }, limits, send),
+    );
+  }
+
+  /**
+   * @param {api.Source} source
+   * @param {api.ExportFormat} format
+   * @param {api.ConvertSettings} settings
+   * @returns {Promise<api.Converted>}
+   */
+  async convert(source, format, { limits, signal, image, normaliser, pages, break_signatures, ...given } = {}) {
+    const options = optionsFor(format, given);
+    return this.#withCall({ limits, signal }, async (call) => {
+      const document = await Document.open(call, source, { image, normaliser });
+      const results = [];
+      for await (const page of document.pages(options, pages)) results.push(trimmedFor(format, page));
+      const request = { format, results, break_signatures };
+      const file = await exportInParts(request, call.limits, (part) => document.send(part));
+      const warned = results.filter((page) => page.warnings.length);
+      return Object.freeze({ ...file, warnings: Object.fromEntries(warned.map((page) => [page.page, page.warnings])) });
+    });
   }
 
   /**
@@ -87,17 +100,39 @@ export class Host {
    * @param {[api.Source] | []} sources
    * @param {api.SourceSettings} settings
    */
-  async #perform(request, sources, { limits, signal, image, normaliser, ...unknown }) {
+  #perform(request, sources, settings) {
+    return this.#withSource(sources, settings, (send) => send(request));
+  }
+
+  /**
+   * Runs requests about one source, or none, within one deadline.
+   * @template T
+   * @param {[api.Source] | []} sources
+   * @param {api.SourceSettings} settings
+   * @param {(send: (request: {op: string}) => ReturnType<Call["send"]>, limits: Call["limits"]) => Promise<T>} work
+   */
+  async #withSource(sources, { limits, signal, image, normaliser, ...unknown }, work) {
     refuse(Object.keys(unknown), "setting");
-    const call = this.#admission.open({ limits, signal });
-    const failures = [];
-    try {
+    return this.#withCall({ limits, signal }, async (call) => {
       const deadline = call.deadline();
       const { byPath } = this.#admission;
       const prepared = sources.length
         ? await call.prepare(sources[0], { image, normaliser }, byPath, deadline)
         : NO_IMAGE;
-      return await call.send(request, prepared, deadline);
+      return work((request) => call.send(request, prepared, deadline), call.limits);
+    });
+  }
+
+  /**
+   * @template T
+   * @param {api.CallSettings} settings
+   * @param {(call: Call) => Promise<T>} work
+   */
+  async #withCall(settings, work) {
+    const call = this.#admission.open(settings);
+    const failures = [];
+    try {
+      return await work(call);
     } catch (error) {
       failures.push(error);
       throw error;

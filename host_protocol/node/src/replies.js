@@ -103,8 +103,10 @@ function checkPage(page, request, limits) {
   const [across, down] = [whole(0, page.width), whole(0, page.height)];
   const quad = list((point) => Array.isArray(point) && point.length === 2 && across(point[0]) && down(point[1]), 4);
   const span = { text, confidence, quad };
-  const word = record({ ...span, characters: optional(list(record(span))), bold: mark, italic: mark, monospaced: mark });
-  const lines = list(record({ ...span, words: list(word), vertical: mark, right_to_left: mark, source: optional(text) }));
+  const characters = optional(list(record(span)));
+  const word = record({ ...span, characters, bold: mark, italic: mark, monospaced: mark });
+  const line = record({ ...span, words: list(word), vertical: mark, right_to_left: mark, source: optional(text) });
+  const lines = list(line);
   const blockFields = record({ quad, lines, role: optional(text), level: count });
   /** @type {Check} */
   const block = (value) => blockFields(value) && optional(list(list(whole(0, value.lines.length - 1))))(value.rows);

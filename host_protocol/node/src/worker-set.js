@@ -1,23 +1,34 @@
 /** @import { Limits } from "../types/index.js" */
 /** @import { Launch } from "./config.js" */
-/** @import { Deadline } from "./deadline.js" */
 /** @import { Request } from "./worker.js" */
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { LONGEST_TIMER_MS } from "./deadline.js";
+import { Deadline, LONGEST_TIMER_MS } from "./deadline.js";
 import { finish, hostError, OcrError } from "./errors.js";
 import { Folder } from "./folder.js";
 import { failedToLoad, NO_PAYLOAD, Worker } from "./worker.js";
 
 /** After a failed start, the wait before the next one doubles from the first of these to the second. */
 const [FIRST_BACK_OFF_MS, LONGEST_BACK_OFF_MS] = [100, 5000];
+/**
+ * Lets the caller have its result before a new process competes for the cores. A caller who comes straight
+ * back starts a worker itself, and need not wait for it to warm up.
+ */
+const REPLACE_AFTER_MS = 20;
+const START_TIMEOUT_MS = 120_000;
+const INFO = { op: "info", limits: {} };
 
 /** Up to `size` workers, lent to requests in turn, and the folder that they share. */
 export class WorkerSet {
   #idleTimeoutMs;
+  #freshWorkers;
   #freeTurns;
+  #closed = new AbortController();
   /** @type {Set<(value: void) => void>} */
   #waiting = new Set();
+  /** @type {Set<Promise<unknown>>} */
+  #startingAhead = new Set();
   /** @type {Set<Worker>} */
   #workers = new Set();
   /** @type {{worker: Worker, timer?: NodeJS.Timeout}[]} */
@@ -30,13 +41,15 @@ export class WorkerSet {
   /**
    * @param {Launch} launch
    * @param {number} size
-   * @param {number} [idleTimeoutMs]
+   * @param {{idleTimeoutMs?: number, freshWorkers?: boolean}} settings
    */
-  constructor(launch, size, idleTimeoutMs) {
+  constructor(launch, size, { idleTimeoutMs, freshWorkers = false } = {}) {
     this.folder = new Folder(launch.temporaryParent);
     this.size = this.#freeTurns = size;
     this.launch = launch;
     this.#idleTimeoutMs = idleTimeoutMs;
+    this.#freshWorkers = freshWorkers;
+    setMaxListeners(0, this.#closed.signal);
   }
 
   /**
@@ -49,26 +62,57 @@ export class WorkerSet {
   async exchange(request, payload, limits, deadline) {
     const knownBackOff = this.#backOff;
     await this.#takeTurn(deadline);
+    const obtain = async () => this.#takeIdle() ?? this.#start(deadline, knownBackOff !== this.#backOff);
+    return this.#useTurn(obtain, request, payload, limits, deadline);
+  }
+
+  /**
+   * @param {() => Promise<Worker>} obtain
+   * @param {Request} request
+   * @param {Uint8Array} payload
+   * @param {Required<Limits>} limits
+   * @param {Deadline} deadline
+   */
+  async #useTurn(obtain, request, payload, limits, deadline) {
     /** @type {Worker | undefined} */
     let worker;
     let [unproven, verifying] = [false, false];
     try {
-      worker = this.#takeIdle() ?? (await this.#start(deadline, knownBackOff !== this.#backOff));
+      worker = await obtain();
       unproven = !worker.verified;
       verifying = unproven && this.#verifyFirst;
-      if (verifying) await worker.exchange({ op: "info", limits: {} }, NO_PAYLOAD, this.launch.limits, deadline);
+      if (verifying) await worker.exchange(INFO, NO_PAYLOAD, this.launch.limits, deadline);
       return await worker.exchange(request, payload, limits, deadline);
     } catch (error) {
       throw worker && !worker.verified && error instanceof OcrError ? this.#startError(error, verifying) : error;
     } finally {
       if (unproven && worker?.verified) [this.#verifyFirst, this.#backOff] = [false, undefined];
+      // `info` shows a worker nothing of the caller's.
+      if (worker && this.#freshWorkers && request.op !== "info") {
+        worker.usable = false;
+        setTimeout(() => this.#startAhead(), REPLACE_AFTER_MS).unref();
+      }
       if (worker) this.#takeBack(worker);
       this.#passTurn();
     }
   }
 
+  /** Starts and verifies a worker for a later request, which will hear of any failure when it tries again. */
+  #startAhead() {
+    const alive = [...this.#workers].filter((worker) => worker.usable).length;
+    if (this.#closed.signal.aborted || this.#freeTurns === 0 || alive >= this.size) return;
+    this.#freeTurns--;
+    const deadline = new Deadline(START_TIMEOUT_MS, this.#closed.signal);
+    const starting = this.#useTurn(() => this.#start(deadline, false), INFO, NO_PAYLOAD, this.launch.limits, deadline)
+      .catch(() => {})
+      .finally(() => this.#startingAhead.delete(starting));
+    this.#startingAhead.add(starting);
+  }
+
   /** Stops the workers and then removes the folder. No request may be under way. */
   async close() {
+    this.#closed.abort();
+    await Promise.all(this.#startingAhead);
     for (const { timer } of this.#idle.splice(0)) clearTimeout(timer);
     const stops = await Promise.allSettled([...this.#workers].map((worker) => worker.stop()));
     const failures = stops.flatMap((stop) => (stop.status === "rejected" ? [stop.reason] : []));

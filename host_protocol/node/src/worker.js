@@ -54,9 +54,7 @@ export class Worker {
     try {
       const child = spawn(launch.python, [...launch.args, "--host-folder", folder], {
         env: { ...process.env, ...launch.environment },
-        // It leads a process group. On Windows it stays out of Node's own job, which would kill it with Node,
-        // before it had removed the spooled image.
-        detached: true,
+        detached: launch.detached,
         windowsHide: true,
       });
       await new Promise((resolve, reject) => child.once("spawn", resolve).on("error", reject));
@@ -166,7 +164,7 @@ export class Worker {
     }
   }
 
-  /** A virtual environment's python.exe only launches the real one, so killing it alone may not be enough. */
+  /** The program may only be a launcher for the real Python, so killing it alone may not be enough. */
   async #killWindowsTree() {
     const taskkill = join(process.env.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
     const settings = { windowsHide: true, timeout: KILL_WAIT_MS };

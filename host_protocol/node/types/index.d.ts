@@ -1,6 +1,6 @@
 /// <reference lib="esnext.disposable" />
 import type {
-  Exported, ExportFormat, Failure, ImageSettings, Info, Inspection, Limits, Options, Result,
+  Converted, Exported, ExportFormat, Failure, ImageSettings, Info, Inspection, Limits, Match, Options, Result,
 } from "./messages.js";
 
 export type * from "./messages.js";
@@ -42,6 +42,8 @@ export interface PoolConfig extends Config {
   queue?: number;
   /** Stop a worker after it has been idle for this long. By default it is kept. */
   idleTimeoutMs?: number;
+  /** Give each worker one request, and start the next ahead of need. */
+  freshWorkers?: boolean;
 }
 
 export interface CallSettings {
@@ -60,6 +62,11 @@ export interface ReadSettings extends SourceSettings, Options {}
 export interface PagesSettings extends ReadSettings {
   /** Which pages, from 0; by default all. */
   pages?: Iterable<number>;
+}
+
+export interface ConvertSettings extends PagesSettings {
+  /** Let `pdf` change a signed PDF, whose signatures then no longer hold. */
+  break_signatures?: boolean;
 }
 
 export interface ExportSettings extends SourceSettings {
@@ -87,6 +94,8 @@ export interface Host {
   read(source: Source, settings?: ReadSettings): Promise<Result>;
   /** Reads the pages of a file in order. Each page has a deadline of its own. */
   pages(source: Source, settings?: PagesSettings): AsyncGenerator<Result, void, undefined>;
+  /** Reads a whole document, and gives it as a searchable PDF, Markdown or another format. */
+  convert(source: Source, format: ExportFormat, settings?: ConvertSettings): Promise<Converted>;
   /** The format and the page count, with no OCR. */
   inspect(source: Source, settings?: SourceSettings): Promise<Inspection>;
   /** Versions, models, languages and limits. */
@@ -116,3 +125,11 @@ export interface Pool extends Host {}
 
 /** Reads one image with a worker of its own. */
 export function read(source: Source, settings?: ReadSettings, config?: Config): Promise<Result>;
+
+/** Converts one document with a pool of its own. */
+export function convert(
+  source: Source, format: ExportFormat, settings?: ConvertSettings, config?: Config,
+): Promise<Converted>;
+
+/** Each match in reading order, across words and wrapped lines. A string matches in any case. */
+export function find(result: Result, query: string | RegExp): Match[];

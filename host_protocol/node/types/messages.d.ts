@@ -163,6 +163,15 @@ export interface Result {
   readonly diagnostics?: Diagnostics;
 }
 
+/** One place where `find` found its text. */
+export interface Match {
+  readonly text: string;
+  /** One for each line that it touches. */
+  readonly quads: readonly Quad[];
+  /** The middle of the first quad: a point to click. */
+  readonly centre: Point;
+}
+
 export interface ModelInfo {
   readonly sha256: string;
   readonly precision: string;
@@ -192,6 +201,11 @@ export interface Exported {
   readonly media_type: string;
   /** The file. */
   readonly data: Uint8Array;
+}
+
+export interface Converted extends Exported {
+  /** The warnings of each page that has any, by its number from 0. */
+  readonly warnings: Readonly<Record<number, readonly PageWarning[]>>;
 }
 
 export interface Failure {

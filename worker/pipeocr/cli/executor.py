@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar, cast
 import msgspec
 
 from pipeocr_host import Pool, WorkerConfig
-from pipeocr_host.operations import ImageSettings
+from pipeocr_host.settings import ImageSettings
 from pipeocr_protocol import ExportFormat, OcrError, Options, Result
 from pipeocr_system import usable_cpus
 

@@ -1,3 +1,5 @@
+using System.Collections.Immutable;
+
 namespace PipeOcr.Internal;
 
 /// <summary>One call by the user: its limits, its cancellation, its spooled file and its requests.</summary>
@@ -9,6 +11,10 @@ internal sealed class Call
     private readonly CancellationTokenSource _stop;
     private readonly Preparer _preparer;
     private readonly Queue<Task<OcrResult>> _ahead = new();
+
+    // The file whose pages are being read, and which version of it that is.
+    private Request _document = new();
+    private FileVersion? _version;
 
     /// <param name="workerSet">Its workers and its folder.</param>
     /// <param name="byPath">Whether bytes and streams are spooled, and not sent as the payload.</param>
@@ -30,26 +36,53 @@ internal sealed class Call
     public Task<T> PerformAsync<T>(Operation<T> operation, Request request, OcrImage? image) =>
         WithinDeadlineAsync(async deadline =>
         {
-            if (image is not null)
-            {
-                request = await _preparer.AttachAsync(request, image, _byPath, deadline.Due).ConfigureAwait(false);
-            }
+            request = await AttachAsync(request, image, deadline).ConfigureAwait(false);
             return await WorkerSet.ExchangeAsync(operation, request, _inForce, deadline).ConfigureAwait(false);
         });
+
+    public Task<OcrExported> ExportAsync(OcrExportFormat format, OcrResult[] results, OcrImage? source) =>
+        WithinDeadlineAsync(async deadline =>
+        {
+            var request = await AttachAsync(new Request(), source, deadline).ConfigureAwait(false);
+            return await Exports.InPartsAsync(
+                request.Exporting(format, results, source),
+                _inForce,
+                part => WorkerSet.ExchangeAsync(Operations.Export, part, _inForce, deadline)).ConfigureAwait(false);
+        });
+
+    public async Task<OcrExported> ConvertAsync(
+        OcrImage image, OcrExportFormat format, OcrOptions options, IEnumerable<int>? pages)
+    {
+        List<OcrResult> results = [];
+        options = Exports.OptionsFor(format, options);
+        await foreach (var page in ReadPagesAsync(image, options, pages).ConfigureAwait(false))
+        {
+            results.Add(Exports.TrimmedFor(format, page));
+        }
+        var request = _document.Exporting(format, [.. results], image);
+        var file = await Exports.InPartsAsync(request, _inForce, part => AboutDocumentAsync(Operations.Export, part))
+            .ConfigureAwait(false);
+        var warned = results.Where(page => !page.Warnings.IsEmpty).DistinctBy(page => page.Page);
+        return file with { Warnings = warned.ToImmutableDictionary(page => page.Page, page => page.Warnings) };
+    }
 
     /// <summary>The pages in order, with as many in work as there are workers.</summary>
     public async IAsyncEnumerable<OcrResult> ReadPagesAsync(
         OcrImage image, OcrOptions? options, IEnumerable<int>? pages)
     {
-        var copy = await WithinDeadlineAsync(
-            deadline => _preparer.AttachAsync(new Request(), image, byPath: true, deadline.Due)).ConfigureAwait(false);
-        int count = image.Pixels is null
-            ? (await PerformAsync(Operations.Inspect, copy, null).ConfigureAwait(false)).PageCount
+        _version = await WithinDeadlineAsync(async deadline =>
+        {
+            _document = await _preparer.AttachAsync(_document, image with { Page = null }, byPath: true, deadline.Due)
+                .ConfigureAwait(false);
+            return await FileVersion.OfAsync(_document.Image!.Path, deadline.Due).ConfigureAwait(false);
+        }).ConfigureAwait(false);
+        int count = pages is null && image.Pixels is null
+            ? (await AboutDocumentAsync(Operations.Inspect, _document).ConfigureAwait(false)).PageCount
             : 1;
         foreach (int page in pages ?? Enumerable.Range(0, count))
         {
-            var request = copy with { Image = copy.Image! with { Page = page }, Options = options };
-            _ahead.Enqueue(PerformAsync(Operations.Read, request, null));
+            var request = _document with { Image = _document.Image! with { Page = page }, Options = options };
+            _ahead.Enqueue(AboutDocumentAsync(Operations.Read, request));
             if (_ahead.Count >= WorkerSet.Size)
             {
                 yield return await _ahead.Dequeue().ConfigureAwait(false);
@@ -73,6 +106,24 @@ internal sealed class Call
 
     public Task DiscardFileAsync() =>
         _preparer.File is { } file ? WorkerSet.Folder.DiscardAsync(file) : Task.CompletedTask;
+
+    private Task<Request> AttachAsync(Request request, OcrImage? image, Deadline deadline) =>
+        image is null ? Task.FromResult(request) : _preparer.AttachAsync(request, image, _byPath, deadline.Due);
+
+    /// <summary>One request with a deadline of its own, which fails if the document has changed.</summary>
+    private Task<T> AboutDocumentAsync<T>(Operation<T> operation, Request request) =>
+        WithinDeadlineAsync(async deadline =>
+        {
+            var reply = WorkerSet.ExchangeAsync(operation, request, _inForce, deadline);
+            await ((Task)reply).ConfigureAwait(ConfigureAwaitOptions.SuppressThrowing);
+            // A changed file is the likelier cause of a worker's complaint.
+            if ((reply.IsCompletedSuccessfully || reply.Exception?.InnerException is OcrException { Stage: not "host" })
+                && await FileVersion.OfAsync(request.Image!.Path, deadline.Overdue).ConfigureAwait(false) != _version)
+            {
+                throw OcrException.Host("input_changed", "the file was changed or removed while it was being read");
+            }
+            return await reply.ConfigureAwait(false);
+        });
 
     /// <summary>Runs one step under a new deadline, and gives each failure the type that .NET callers expect.</summary>
     private async Task<T> WithinDeadlineAsync<T>(Func<Deadline, Task<T>> step)

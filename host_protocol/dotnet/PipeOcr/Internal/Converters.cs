@@ -51,7 +51,7 @@ internal sealed class QuadConverter : JsonConverter<OcrQuad>
     public override void Write(Utf8JsonWriter writer, OcrQuad value, JsonSerializerOptions options)
     {
         writer.WriteStartArray();
-        foreach (var corner in new[] { value.TopLeft, value.TopRight, value.BottomRight, value.BottomLeft })
+        foreach (var corner in value.Corners)
         {
             Pair.Write(writer, corner.X, corner.Y);
         }

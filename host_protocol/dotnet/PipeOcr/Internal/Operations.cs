@@ -44,7 +44,8 @@ internal sealed record Operation<T>(
         {
             return reply;
         }
-        ViolationException.Unless(frame.Json.Length <= inForce.Of(l => l.MaxOutputBytes), "it is past max_output_bytes");
+        ViolationException.Unless(
+            frame.Json.Length <= inForce.Of(l => l.MaxOutputBytes), "it is past max_output_bytes");
         return reply with { Result = Accept(reply.Result!, frame, request, inForce) };
     }
 }

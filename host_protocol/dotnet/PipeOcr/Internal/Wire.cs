@@ -16,6 +16,11 @@ internal sealed record Request
     /// <summary>What follows the JSON in the frame.</summary>
     [JsonIgnore]
     public ReadOnlyMemory<byte> Payload { get; init; }
+
+    public Request Exporting(OcrExportFormat format, OcrResult[] results, OcrImage? source) => this with
+    {
+        Format = format, Results = results, BreakSignatures = source?.BreakSignatures == true ? true : null,
+    };
 }
 
 internal sealed record Image(

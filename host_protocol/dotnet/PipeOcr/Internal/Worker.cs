@@ -59,7 +59,8 @@ internal sealed class Worker
     public bool Ready => Alive && _frames.IsQuiet;
 
     /// <summary>Sends a request and checks its reply. Any failure but the worker's own error reply kills it.</summary>
-    public async Task<T> ExchangeAsync<T>(Operation<T> operation, Request request, CallLimits inForce, Deadline deadline)
+    public async Task<T> ExchangeAsync<T>(
+        Operation<T> operation, Request request, CallLimits inForce, Deadline deadline)
     {
         var limits = inForce.Given with { Timeout = deadline.Check() };
         request = request with { Id = ++_lastId, Op = operation.Name, Limits = limits };
@@ -84,6 +85,9 @@ internal sealed class Worker
         _retired |= reply.Error?.IsLastReply == true;
         return reply.Error is null ? reply.Result! : throw new OcrException(reply.Error);
     }
+
+    /// <summary>It takes no further request.</summary>
+    public void MarkUsed() => _retired = true;
 
     /// <summary>Ends its input, waits briefly, and kills whatever is left.</summary>
     public async Task StopAsync()

@@ -3,12 +3,20 @@ using System.Diagnostics;
 namespace PipeOcr.Internal;
 
 /// <summary>Up to <paramref name="size"/> workers, lent to requests in turn, and the folder that they share.</summary>
-internal sealed class WorkerSet(Setup setup, int size, TimeSpan? idleTimeout)
+internal sealed class WorkerSet(Setup setup, int size, TimeSpan? idleTimeout = null, bool freshWorkers = false)
 {
     /// <summary>
     /// After a failed start, the wait before the next one doubles from the first of these to the second.
     /// </summary>
     private const int FirstBackOffMs = 100, LongestBackOffMs = 5000;
+
+    /// <summary>
+    /// Lets the caller have its result before a new process competes for the cores. A caller who comes straight
+    /// back starts a worker itself, and need not wait for it to warm up.
+    /// </summary>
+    private const int ReplaceAfterMs = 20;
+
+    private static readonly TimeSpan StartTimeout = TimeSpan.FromMinutes(2);
 
     private readonly SemaphoreSlim _turns = new(size);
     private readonly CancellationTokenSource _closed = new();
@@ -30,15 +38,24 @@ internal sealed class WorkerSet(Setup setup, int size, TimeSpan? idleTimeout)
     public CancellationToken Closed => _closed.Token;
 
     /// <summary>Waits for a worker and has it answer.</summary>
-    public async Task<T> ExchangeAsync<T>(Operation<T> operation, Request request, CallLimits inForce, Deadline deadline)
+    public async Task<T> ExchangeAsync<T>(
+        Operation<T> operation, Request request, CallLimits inForce, Deadline deadline)
     {
         var knownFailure = _failedStart;
         await _turns.WaitAsync(deadline.Due).ConfigureAwait(false);
+        return await UseTurnAsync(Obtain, operation, request, inForce, deadline).ConfigureAwait(false);
+
+        Task<Worker> Obtain() => TakeIdle() is { } idle ? Task.FromResult(idle) : StartAsync(knownFailure, deadline);
+    }
+
+    private async Task<T> UseTurnAsync<T>(
+        Func<Task<Worker>> obtain, Operation<T> operation, Request request, CallLimits inForce, Deadline deadline)
+    {
         Worker? worker = null;
         bool unproven = false, verifying = false;
         try
         {
-            worker = TakeIdle() ?? await StartAsync(knownFailure, deadline).ConfigureAwait(false);
+            worker = await obtain().ConfigureAwait(false);
             unproven = !worker.Verified;
             verifying = unproven && _verifyFirst;
             if (verifying)
@@ -58,8 +75,30 @@ internal sealed class WorkerSet(Setup setup, int size, TimeSpan? idleTimeout)
             {
                 (_verifyFirst, _failedStart) = (false, null);
             }
+            // `info` shows a worker nothing of the caller's.
+            if (worker is not null && freshWorkers && operation.Name != Operations.Info.Name)
+            {
+                worker.MarkUsed();
+                _ = StartAheadAsync();
+            }
             TakeBack(worker);
             _turns.Release();
+        }
+    }
+
+    /// <summary>
+    /// Starts and verifies a worker for a later request, which will hear of any failure when it tries again.
+    /// </summary>
+    private async Task StartAheadAsync()
+    {
+        await Task.Delay(ReplaceAfterMs).ConfigureAwait(false);
+        if (CountAlive() < size && _turns.Wait(0))
+        {
+            using var deadline = new Deadline(StartTimeout, Closed);
+            var configured = new CallLimits(setup.Config.Limits, new OcrLimits());
+            Task starting = UseTurnAsync(
+                () => StartAsync(_failedStart, deadline), Operations.Info, new Request(), configured, deadline);
+            await starting.ConfigureAwait(ConfigureAwaitOptions.SuppressThrowing);
         }
     }
 
@@ -151,7 +190,7 @@ internal sealed class WorkerSet(Setup setup, int size, TimeSpan? idleTimeout)
         {
             var wait = TimeSpan.FromMilliseconds(failed.BackOffMs) - Stopwatch.GetElapsedTime(failed.When);
             // Requests that were waiting when it failed would each learn the same, one back-off after another.
-            if (wait >= deadline.Check() || (failed != knownFailure && !AnyAlive()))
+            if (wait >= deadline.Check() || (failed != knownFailure && CountAlive() == 0))
             {
                 throw new OcrException(failed.Error.Failure, failed.Error.StandardError);
             }
@@ -173,11 +212,11 @@ internal sealed class WorkerSet(Setup setup, int size, TimeSpan? idleTimeout)
         }
     }
 
-    private bool AnyAlive()
+    private int CountAlive()
     {
         lock (_workers)
         {
-            return _workers.Any(worker => worker.Alive);
+            return _workers.Count(worker => worker.Alive);
         }
     }
 

@@ -15,6 +15,18 @@ public readonly record struct OcrQuad(Point TopLeft, Point TopRight, Point Botto
         Math.Min(Math.Min(TopLeft.Y, TopRight.Y), Math.Min(BottomRight.Y, BottomLeft.Y)),
         Math.Max(Math.Max(TopLeft.X, TopRight.X), Math.Max(BottomRight.X, BottomLeft.X)),
         Math.Max(Math.Max(TopLeft.Y, TopRight.Y), Math.Max(BottomRight.Y, BottomLeft.Y)));
+
+    /// <summary>The four corners in order, as for drawing a polygon.</summary>
+    public Point[] Corners => [TopLeft, TopRight, BottomRight, BottomLeft];
+}
+
+/// <summary>One place where <see cref="OcrResult.Find(string)"/> found its text.</summary>
+/// <param name="Text">What it matched.</param>
+/// <param name="Quads">One for each line that it touches.</param>
+public sealed record OcrMatch(string Text, ImmutableArray<OcrQuad> Quads)
+{
+    /// <summary>The middle of the first quad: a point to click.</summary>
+    public Point Centre => new(Quads[0].Corners.Sum(at => at.X) / 4, Quads[0].Corners.Sum(at => at.Y) / 4);
 }
 
 /// <summary>A part of an image, with three corners or more. A rectangle converts to one.</summary>

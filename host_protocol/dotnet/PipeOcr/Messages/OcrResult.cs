@@ -1,5 +1,7 @@
 using System.Collections.Immutable;
 using System.Text.Json.Serialization;
+using System.Text.RegularExpressions;
+using PipeOcr.Internal;
 
 namespace PipeOcr;
 
@@ -43,6 +45,13 @@ public sealed record OcrResult
     /// <summary>The lines of all the blocks, in order.</summary>
     [JsonIgnore]
     public IEnumerable<OcrLine> Lines => Blocks.SelectMany(block => block.Lines);
+
+    /// <summary>Each place where this text stands, in any case, across words and wrapped lines.</summary>
+    public ImmutableArray<OcrMatch> Find(string text) => Search.Find(this, Search.Literal(text));
+
+    /// <summary>Each match in reading order, across words and wrapped lines.</summary>
+    public ImmutableArray<OcrMatch> Find(Regex pattern) =>
+        Search.Find(this, pattern ?? throw new ArgumentNullException(nameof(pattern)));
 }
 
 /// <summary>A paragraph, or rows that belong together.</summary>

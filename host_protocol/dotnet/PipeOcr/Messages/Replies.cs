@@ -73,4 +73,9 @@ public sealed record OcrExported
     /// <summary>The file. The array is the caller's own.</summary>
     [JsonIgnore]
     public byte[] Data { get; internal init; } = [];
+
+    /// <summary>From a conversion: the warnings of each page that has any, by its number from 0.</summary>
+    [JsonIgnore]
+    public ImmutableDictionary<int, ImmutableArray<OcrWarning>> Warnings { get; internal init; } =
+        ImmutableDictionary<int, ImmutableArray<OcrWarning>>.Empty;
 }

@@ -101,8 +101,14 @@ def pen_stroke(ink: Ink, at: Extent) -> None:
     _rule(ink, (x, 0), (x + random.choice((-1, 1)) * uniform(1.5, 8) * at.em, len(ink)), at.em)
 
 
+def fold(ink: Ink, at: Extent) -> None:
+    """Or a scanner's streak, or a column's rule that the writing runs over."""
+    x = uniform(at.left, at.right)
+    _rule(ink, (x, 0), (x + uniform(-0.1, 0.1) * at.em, len(ink)), at.em)
+
+
 # With the share of lines that have each.
 CLUTTER = {
     overprint: 0.035, show_through: 0.02, neighbours: 0.3, underline: 0.08, table_rules: 0.1, specks: 0.04,
-    shading: 0.07, pen_stroke: 0.015,
+    shading: 0.07, pen_stroke: 0.015, fold: 0.015,
 }  # fmt: skip

@@ -81,7 +81,7 @@ def thermal(ink: Ink, em: float) -> Ink:
     streaks = np.where(
         noise(ink[:1], em / 18) > uniform(1.2, 2.8), np.float32(uniform(0, 0.5)), np.float32(1)
     )
-    fading = 0.85 + noise(ink, em) * uniform(0, 0.2) + noise(ink, em / 12) * uniform(0, 0.3)
+    fading = 0.8 + noise(ink, em) * uniform(0, 0.3) + noise(ink, em / 12) * uniform(0, 0.3)
     return _blurred(ink * streaks * np.clip(fading, 0.15, 1), uniform(0.01, 0.03) * em)
 
 
@@ -105,6 +105,13 @@ def worn_type(ink: Ink, em: float) -> Ink:
     return _hardened(np.minimum(ink, 1), uniform(1.5, 5)) * (ink > 0.05)
 
 
+def clogged(ink: Ink, em: float) -> Ink:
+    """A copy of a copy, whose strokes have spread until they touch."""
+    ink = _blurred(ink, uniform(0.025, 0.045) * em)
+    ink = ink * (1 + noise(ink, em / 8) * uniform(0.05, 0.3))
+    return (ink > uniform(0.16, 0.36)).astype(np.float32)
+
+
 def photo(ink: Ink, em: float) -> Ink:
     """Out of focus or shaken, then sharpened."""
     shaken = cv2.blur(ink, (1 + 2 * int(uniform(0, 0.08) * em), 1 + 2 * int(uniform(0, 0.06) * em)))
@@ -115,8 +122,8 @@ def photo(ink: Ink, em: float) -> Ink:
 
 # With each one's share, and the least em that it leaves legible.
 DAMAGE = {
-    screen: (36, 0), scan: (19, 0), photocopy: (12, 18), fax: (7, 18), thermal: (6, 18), dot_matrix: (2, 26),
-    worn_type: (6, 18), photo: (12, 0),
+    screen: (36, 0), scan: (17, 0), photocopy: (11, 18), fax: (7, 18), thermal: (7, 18), dot_matrix: (2, 26),
+    worn_type: (6, 18), clogged: (4, 26), photo: (10, 0),
 }  # fmt: skip
 
 

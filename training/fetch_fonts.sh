@@ -10,8 +10,8 @@ debian=(
     fantasque-sans firacode freefont-ttf gfs-artemisia gfs-didot gfs-neohellenic go hack inconsolata inter
     ipafont-gothic jetbrains-mono lato league-spartan liberation linuxlibertine lmodern manrope mononoki nanum
     naver-d2coding noto-cjk noto-core noto-mono ocr-a ocr-b oldstandard open-sans paratype play roboto-slab
-    roboto-unhinted routed-gothic sil-andika sil-charis sil-gentiumplus texgyre tlwg-garuda-ttf tlwg-norasi-ttf
-    unfonts-core urw-base35 vollkorn
+    roboto-unhinted routed-gothic sil-andika sil-charis sil-gentiumplus spleen terminus texgyre
+    tlwg-garuda-ttf tlwg-norasi-ttf unfonts-core urw-base35 vollkorn
 )
 google=(
     alegreya archivo-narrow barlow-condensed be-vietnam-pro caveat cousine cutive-mono doto dotgothic16 fira-sans

@@ -18,13 +18,13 @@ _HELD_OUT = re.compile(r"(Open Sans|Carlito|Inter|JetBrains Mono)\b|Noto Serif( 
 _UNFIT = re.compile(
     r"(?i)math|symbol|D05|initial|keyboard|hairline|thin|caps|SC\b|smallc|dunh|unsl|outline|shadow|_K\b|_I\b"
     r"|guides|OCRB[EFXLS]|cmun(ui|ci|vi|u)|Dinaru|Pilgi|Headline|Half|OCRBold|OCRItalic|Serif Extra|Demi"
-    r"|Clear Sans Medium"
+    r"|Clear Sans Medium|Spleen.(5|6|32)x"
 )
 # Most print is in these, or in fonts of the same design.
 _COMMON = re.compile(
     r"Liberation|DejaVu (Sans|Serif|Sans Mono)$|Nimbus|Noto Sans$|Roboto$|Noto Sans CJK|Nanum(Gothic|Myeongjo)$"
 )
-_RARE = re.compile(r"CMU|Latin Modern|ADF|Routed|Caveat|Patrick|Chorus|Z003|Comic|3270|GFS|OCRA")
+_RARE = re.compile(r"CMU|Latin Modern|ADF|Routed|Caveat|Patrick|Chorus|Z003|Comic|3270|GFS|OCRA|Spleen")
 
 
 @dataclass(frozen=True, eq=False)

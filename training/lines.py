@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from pipeocr.inference.reader_letters import SCRIPTS, UPSIDE_DOWN
 from pipeocr.values.page import Raster
 from pipeocr.values.resample import stretched, strip
+from pipeocr.values.script import breadth
 from pipeocr.values.view import View
 
 from . import damage, shapes, words
@@ -83,7 +84,8 @@ def _drawn(fonts: Fonts, steps: int, kind: str) -> Line:
         if random.random() < (0.9 if steps > 20 else 0.55)
         else uniform(2.6, 5)
     )
-    setter = _typeset(fonts, kind, size, max(1, steps / pitch - 0.4))
+    room = max(1, steps / pitch - 0.4)
+    setter = _typeset(fonts, kind, size, room, most=max(room, min(room + 4, steps / 2 - 0.4)))
     ink, x, baseline = setter.ink(size)
     at = Extent(size, size, ink.shape[1] - size, len(ink) - size, baseline, size)
     marks = setter.marks[:-1] if setter.marks and setter.marks[-1].classes == (SPACE,) else setter.marks
@@ -93,7 +95,9 @@ def _drawn(fonts: Fonts, steps: int, kind: str) -> Line:
         if random.random() < share and not (add is underline and kind == "code"):
             add(ink, at)
     left, top, right, bottom = _framed(at)
-    crop = _photographed(ink, size, harm, (left, top, right, bottom), steps, least=11 if least else 9)
+    crop = _photographed(
+        ink, size, harm, (left, top, right, bottom), steps, least=12 if kind in ("korean", "cjk") else 9.5
+    )
     scale = steps / (right - left)
     marks = [
         Mark((m.left + x - left) * scale, (m.right + x - left) * scale, m.classes, m.style) for m in marks
@@ -101,7 +105,7 @@ def _drawn(fonts: Fonts, steps: int, kind: str) -> Line:
     return _labelled(crop, marks, steps, kind)
 
 
-def _typeset(fonts: Fonts, name: str, size: int, room: float) -> Setter:
+def _typeset(fonts: Fonts, name: str, size: int, room: float, most: float) -> Setter:
     if name in ("unread", "nothing"):
         setter = Setter(fonts, fonts.family("a"), size)
         (_set_unread if name == "unread" else _set_nothing)(setter, room)
@@ -125,8 +129,17 @@ def _typeset(fonts: Fonts, name: str, size: int, room: float) -> Setter:
     else:
         family = fonts.family(characters, monospaced=random.random() < kind.monospaced)
     setter, spans = Setter(fonts, family, size), kind.spans()
-    while setter.length < room:
-        setter.add(next(spans), room)
+    # Most lines end with a whole word, as real ones do, so they may come out a little shorter or longer.
+    may_cut = random.random() < 0.25
+    while setter.length < room * 0.9:
+        span = next(spans)
+        if may_cut or span.look == "comb" or setter.length + breadth(span.text) <= most:
+            if setter.marks or span != Span(" "):
+                setter.add(span, most)
+        elif setter.length > room * 0.7:
+            break
+        else:
+            may_cut = random.random() < 0.15
     return setter
 
 
@@ -195,7 +208,7 @@ def _photographed(
     harm: Callable[[damage.Ink, float], damage.Ink],
     box: tuple[float, ...],
     steps: int,
-    least: int,
+    least: float,
 ) -> Raster:
     cut = int(em * 0.45)  # no crop reaches this far, and damage costs by the pixel
     ink, (left, top, right, bottom) = ink[cut:-cut, cut:-cut], np.array(box) - cut
@@ -211,7 +224,7 @@ def _photographed(
         ]
     )
     if em > 20 and random.random() < 0.6:
-        scale = uniform(least, 20) / em
+        scale = random.triangular(least, 21, least + 1) / em
         size = np.maximum(np.rint(np.array(ink.shape[::-1]) * scale), 2)
         corners, em = corners * size / ink.shape[::-1], em * scale
         ink = cv2.resize(ink, size.astype(int).tolist(), interpolation=cv2.INTER_AREA)

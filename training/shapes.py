@@ -60,6 +60,12 @@ def blank(size: int, width: float) -> Glyph:
     return Glyph(ink, round(size * 0.15), round(size * uniform(0, 0.15)), width + size * 0.3)
 
 
+def column_rule(size: int, width: float) -> Glyph:
+    """Between two cells. It is as tall as any crop, which no `|` is."""
+    ink = np.full((round(size * 1.45), _stroke(size)), random.choice((255, 120)), np.uint8)
+    return Glyph(ink, round(width * uniform(0.3, 0.7)), -round(size * 1.05), width)
+
+
 def comb_cell(size: int) -> Glyph:
     width, height, stroke = round(size * uniform(0.9, 1.6)), round(size * uniform(1.15, 1.8)), _stroke(size)
     ink = np.zeros((height, width + stroke), np.uint8)

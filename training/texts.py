@@ -44,7 +44,7 @@ _FORM_WORDS = words.patterns("""
 
 def prose(language: str, *, rare: float = 0.0) -> Spans:
     case = random.choices(("lower", "upper", "title"), (76, 15, 9))[0]
-    look: Look = "small capitals" if language == "en" and random.random() < 0.03 else "plain"
+    look: Look = "small capitals" if language == "en" and random.random() < 0.05 else "plain"
     is_marked_up, is_first = random.random() < 0.3, random.random() < 0.35
     while True:
         luck, own = random.random(), "en" if random.random() < 0.06 else language
@@ -53,10 +53,10 @@ def prose(language: str, *, rare: float = 0.0) -> Spans:
             text = words.with_rare_letter(text, own)
         if case == "upper" or random.random() < 0.025:
             text = words.upper(text, own)
-        elif case == "title" or is_first or random.random() < 0.09:
+        elif case == "title" or is_first or random.random() < (0.22 if text[0] == "i" else 0.09):
             text = words.upper(text[0], own if own == "tr" else "") + text[1:]
-        if luck < 0.06:
-            text = words.number() if luck < 0.04 else words.address() if luck < 0.052 else words.identifier()
+        if luck < 0.07:
+            text = words.number() if luck < 0.04 else words.address() if luck < 0.055 else words.identifier()
         marked = words.punctuated(text) if random.random() < 0.2 else text
         if is_marked_up and random.random() < 0.3:
             style: Look = random.choice(("bold", "italic", "code", "code"))
@@ -97,7 +97,7 @@ def cjk() -> Spans:
 
 def form() -> Spans:
     """Receipts, forms and table rows: labels, numbers, wide gaps and blanks to fill in."""
-    case = random.choice((str.upper, str.upper, str.title, str))
+    case = random.choice((str.upper, str.upper, str.capitalize, str))
     while True:
         luck = random.random()
         if luck < 0.42:
@@ -200,7 +200,7 @@ def leaders() -> Spans:
 def comb() -> Spans:
     while True:
         if random.random() < 0.4:
-            yield from (Span(words.word("en").title()), Span(" ", "gap"))
+            yield from (Span(words.word("en").capitalize()), Span(" ", "gap"))
         text = random.choice(
             (words.word("en").upper(), words.filled("#" * random.randint(2, 10)), words.filled("AA###A"))
         )
@@ -236,7 +236,9 @@ _LATIN = words.patterns("""
 KINDS = {
     "english": Kind(23, partial(prose, "en"), 0.14),
     "form": Kind(11, form, 0.35),
-    "till": Kind(3, form, 0.8, "Doto|DotGothic|VT323|Share Tech|IPAGothic|Elite|Cutive"),
+    "till": Kind(
+        3, form, 0.8, "Doto|DotGothic|VT323|Share Tech|IPAGothic|Elite|Cutive|Spleen|Terminus|D2Coding"
+    ),
     "old print": Kind(2, partial(prose, "en"), 0, "FELL|Old Standard|Elite|C059|Baskerv|Garamond"),
     "numbers": Kind(3, numbers, 0.3),
     "cells": Kind(0.7, cells, 0.2),

@@ -44,6 +44,8 @@ class Setter:
             1 if self.face.monospaced else random.choice((1, 1, uniform(0.8, 1.4), uniform(1, 2.4)))
         )
         self._wobble = size * 0.025 * (random.random() < 0.08)
+        # Web pages leave room around inline code.
+        self._padding = size * random.choice((0, uniform(0.05, 0.25)))
         self._kerning = size * uniform(0.03, 0.1) * (random.random() < 0.6)
 
     def add(self, span: Span, room: float) -> None:
@@ -53,7 +55,8 @@ class Setter:
         face = self._face_for(span.look)
         if span.look == "comb":
             return self._comb(span.text, face, room)
-        text = span.text
+        text, padding = span.text, self._padding * (span.look == "code")
+        self._pen += padding
         if not face.monospaced and "ﬁ" in face.characters and self._kerning and span.look == "plain":
             text = text.replace("fi", "ﬁ")
         for character in text:
@@ -63,6 +66,7 @@ class Setter:
                 return None
             self.length += breadth
             self._character(character, face, span.look)
+        self._pen += padding
         return None
 
     def place(self, drawn: Glyph, classes: tuple[int, ...], style: int = 0, rise: float = 0) -> None:
@@ -140,6 +144,8 @@ class Setter:
         length = min(uniform(1.5, 4) if look == "gap" else uniform(4, 22), room - self.length)
         self.length += length
         width = max(length, 1.5) * self.size * 0.55
+        if look == "gap" and random.random() < 0.06:
+            return self.place(shapes.column_rule(self.size, width * uniform(0.4, 1)), (SPACE,))
         if look == "gap" or length < 4:
             return self.place(shapes.nothing(width), (SPACE,))
         drawn = (

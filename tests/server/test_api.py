@@ -1,7 +1,10 @@
 """What the routes answer."""
 
+import base64
+import io
 import json
 import shutil
+from typing import get_args
 
 import jsonschema
 import msgspec
@@ -12,8 +15,10 @@ from PIL import Image
 from prometheus_client.parser import text_string_to_metric_families
 
 from pipeocr import Options, __version__
-from pipeocr.server.messages import box
-from support.commands import RECEIPT, eventually, pipeocr, sheets, write_scan
+from pipeocr.export import FORMATS, export
+from pipeocr.server.messages import bbox
+from pipeocr_protocol import ExportFormat
+from support.commands import RECEIPT, eventually, pipeocr, sheets, texts, write_scan
 from support.drawing import Sheet, encoded, page_of
 from support.files import png
 from support.manual import examples
@@ -50,7 +55,7 @@ def test_a_blank_image_has_no_results(server):
 
 
 def test_a_box_always_has_an_area():
-    assert box(((0, 9), (0, 9), (0, 9), (0, 9))) == (0, 8, 1, 9)
+    assert bbox(((0, 9), (0, 9), (0, 9), (0, 9))) == (0, 8, 1, 9)
 
 
 def test_analyze_gives_the_engines_result(server, engine):
@@ -71,13 +76,39 @@ def test_analyze_gives_the_engines_result(server, engine):
 def test_a_document_needs_its_page_named(server, tmp_path):
     document = write_scan(tmp_path / "a.pdf", *sheets(2)).read_bytes()
     assert server.post(document, "/ocr/analyze", page="1").json()["text"] == "Sheet 102"
-    assert server.post(document, page_number="2").status_code == 400
+    refusal = server.post(document, page_number="2")
+    assert (refusal.status_code, "the field `page`" in refusal.json()["error"]) == (400, True)
+
+
+@pytest.mark.parametrize("format", get_args(ExportFormat))
+def test_every_format_is_exported(server, engine, hello, format):
+    response = server.post(hello, "/ocr/export", format=format)
+    expected = export(format, [engine.read(hello, FORMATS[format].options)], hello)
+    assert response.headers["content-type"] == FORMATS[format].media_type
+    assert response.headers["content-disposition"].endswith(f'{FORMATS[format].suffix}"')
+    assert response.content == expected
+
+
+def test_an_export_has_every_page_or_the_one_named(server, tmp_path):
+    document = write_scan(tmp_path / "a.tiff", *sheets(3)).read_bytes()
+    assert texts(server.post(document, "/ocr/export").text) == sheets(3)
+    assert texts(server.post(document, "/ocr/export", page="2").text) == ["Sheet 103"]
+
+
+def test_a_preview_of_a_large_page_is_scaled_down_and_has_no_boxes(server):
+    sheet = Sheet(4000, 300)
+    sheet.write(60, 60, "Hello world", size=90)
+    preview = conforms(server, server.post(encoded(sheet.image), "/ocr/preview"))
+    picture = Image.open(io.BytesIO(base64.b64decode(preview["picture"]))).convert("RGB")
+    assert (preview["result"]["text"], preview["result"]["width"]) == ("Hello world", 4000)
+    assert picture.size == (2000, 150)
+    assert all(red == green == blue for _, (red, green, blue) in picture.getcolors())
 
 
 @pytest.mark.parametrize(
     ("image", "fields", "status", "says"),
     [
-        (b"", {}, 400, ""),
+        (b"", {}, 400, "the file is empty"),
         (b"plain words", {}, 400, ""),
         (RECEIPT.read_bytes()[:2000], {}, 400, ""),
         (png(60_000, 60_000, [b"\0"]), {}, 413, "max_pixels"),

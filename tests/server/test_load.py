@@ -10,6 +10,7 @@ from http.client import HTTPResponse
 import pytest
 
 from support.commands import eventually, gone
+from support.drawing import encoded, page_of
 from support.serving import raw_request, serving
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
@@ -130,6 +131,11 @@ def test_every_wait_is_bounded(models, clients, hello, tmp_path):
         assert sorted(answer.result().status_code for answer in answers) == [429, 504]
         assert status_of(slow_body) == 408
         assert slow_head.recv(1) == b""
+        with server.connect() as slow_second_head:
+            slow_second_head.sendall(b"GET /nowhere HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            assert status_of(slow_second_head) == 404
+            slow_second_head.sendall(head[:30])
+            assert slow_second_head.recv(1) == b""
 
 
 def test_health_says_when_no_worker_can_start(models, hello, tmp_path):
@@ -144,6 +150,25 @@ def test_health_says_when_no_worker_can_start(models, hello, tmp_path):
         (tmp_path / "away").rename(mine)
         eventually(lambda: server.client.get("/health").status_code == 200)
         assert text(server.post(hello)) == "Hello world"
+
+
+def test_a_temporary_folder_is_made_again_or_else_reported(models, hello, tmp_path):
+    large = encoded(page_of("Hello world", margin=330), "BMP")  # too large to wait in memory
+    (folder := tmp_path / "tmp").mkdir()
+    with serving(tmp_path, "--workers", "1", env=os.environ | {"TMPDIR": str(folder)}) as server:
+        folder.rmdir()
+        assert text(server.post(large)) == "Hello world"
+        folder.rmdir()
+        assert server.post(hello, "/ocr/export").text.strip() == "Hello world"
+        folder.rmdir()
+        folder.touch()
+        health = server.client.get("/health")
+        assert (health.status_code, "temporary folder" in health.json()["problem"]) == (503, True)
+        for refusal in (server.post(large), server.post(hello, "/ocr/export")):
+            assert (refusal.status_code, refusal.json()["code"]) == (503, "unavailable")
+            assert str(tmp_path) not in refusal.text
+        folder.unlink()
+        assert server.client.get("/health").status_code == 200
 
 
 def test_sigterm_finishes_the_work_in_hand_and_leaves_no_process(models, clients, hello, tmp_path):

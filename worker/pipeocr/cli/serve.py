@@ -8,6 +8,9 @@ import signal
 import socket
 import sys
 from contextlib import ExitStack
+from pathlib import Path
+
+from msgspec.structs import replace
 
 from pipeocr.bundles import DEFAULT_BUNDLE, install, untried
 from pipeocr_host import Pool
@@ -28,6 +31,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--port", type=_port, default=8828, help="0 takes any free one (default: %(default)s)")
     add("--token", help="require this bearer token (default: $PIPEOCR_TOKEN, which other users cannot see)")
     add("--allow-unauthenticated", action="store_true", help="listen beyond loopback with no token")
+    add(
+        "--allow-host",
+        action="append",
+        default=[],
+        type=_host_name,
+        metavar="NAME",
+        help="with no token, also answer under this name, such as a proxy's; it can be repeated",
+    )
     add("--access-log", action="store_true", help="log every request, and not only the server's own failures")
 
     add = parser.add_argument_group("load").add_argument
@@ -60,29 +71,36 @@ def run(args: argparse.Namespace) -> int:
             _bound(args.host, args.port, args.allow_unauthenticated or bool(token))
         )
         pools = {
-            name: stack.enter_context(_pool(args, name))
+            name: stack.enter_context(_pool(args, name, server.temporary.restore()))
             for name in dict.fromkeys(args.bundle or [DEFAULT_BUNDLE])
         }
         for pool in pools.values():
             pool.warm()
-        settings = server.Settings(token, args.upload_timeout, args.shutdown_timeout, args.access_log)
-        app = server.application(server.Readers(pools), settings)
-        listener.listen(2048)
         host, port = listener.getsockname()[:2]
+        settings = server.Settings(
+            token=token,
+            allowed_hosts=frozenset(args.allow_host),
+            own_name=args.host.lower(),
+            on_loopback=ipaddress.ip_address(host).is_loopback,
+            upload_timeout=args.upload_timeout,
+            shutdown_timeout=args.shutdown_timeout,
+            access_log=args.access_log,
+        )
+        app = server.application(server.ServedBundles(pools), settings)
+        listener.listen(2048)
         complain(f"serving on http://{f'[{host}]' if ':' in host else host}:{port}")
         server.serve(app, listener, settings)
     return Exit.OK
 
 
-def _pool(args: argparse.Namespace, bundle: str) -> Pool:
+def _pool(args: argparse.Namespace, bundle: str, temporary: Path | None) -> Pool:
     if untried.is_untried(bundle):
         complain(untried.caution(bundle))
     install.ensure(bundle, args.models, args.offline, args.precision)
     workers = args.workers or max(1, usable_cpus() // (args.threads or 1))
     queue = max(16, 4 * min(workers, usable_cpus())) if args.queue is None else args.queue
-    pool = Pool(
-        flags.worker_config(args, bundle), workers=workers, queue=queue, queue_timeout=args.queue_timeout
-    )
+    config = replace(flags.worker_config(args, bundle), temporary_parent=temporary)
+    pool = Pool(config, workers=workers, queue=queue, queue_timeout=args.queue_timeout)
     if pool.workers < workers:
         complain(f"--workers is lowered to {pool.workers}, one for each core")
     pool.start()
@@ -116,6 +134,12 @@ def _bound(host: str, port: int, may_be_public: bool) -> socket.socket:
             "unavailable", "host", f"cannot listen on {host}:{port}: {error.strerror}"
         ) from None
     return listener
+
+
+def _host_name(text: str) -> str:
+    if not re.fullmatch(r"[\w-]+(\.[\w-]+)*", text, re.ASCII):
+        raise argparse.ArgumentTypeError("expected a name such as ocr.example.com, with no scheme or port")
+    return text.lower()
 
 
 def _count(text: str) -> int:

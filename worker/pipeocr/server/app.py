@@ -1,49 +1,53 @@
 """The routes."""
 
 import asyncio
-import base64
-import hashlib
 import hmac
-import re
 from collections.abc import Coroutine
-from importlib.resources import files
 from typing import Any, TypeVar
 
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route, Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from pipeocr.export import FORMATS
+from pipeocr_host import Pool
 from pipeocr_protocol import Options
 
-from . import openapi
+from . import documents, openapi, page
 from .edge import Edge
 from .errors import JsonResponse
-from .messages import AnalyzeForm, OcrForm, OcrResponse, OcrResult
+from .messages import AnalyzeForm, ExportForm, OcrForm, OcrResponse, OcrResult
 from .metrics import Metrics
-from .readers import Readers
+from .served import ServedBundles
 from .settings import Settings
-from .uploads import Door, receive_form
+from .sites import refuse_other_sites
+from .uploads import Admission, receive_form
 
 T = TypeVar("T")
 
 
-def application(readers: Readers, settings: Settings) -> ASGIApp:
-    metrics = Metrics(readers)
-    handlers = _Handlers(readers, settings, metrics)
+def application(bundles: ServedBundles, settings: Settings) -> ASGIApp:
+    metrics = Metrics(bundles)
+    handlers = _Handlers(bundles, settings, metrics)
     routes = [
         Route("/ocr", handlers.ocr, methods=["POST"]),
         Route("/ocr/analyze", handlers.analyze, methods=["POST"]),
+        Route("/ocr/preview", handlers.preview, methods=["POST"]),
+        Route("/ocr/export", handlers.export, methods=["POST"]),
         Route("/health", handlers.health),
         Route("/metrics", handlers.metrics),
         Route("/openapi.json", handlers.description),
-        Route("/", handlers.page),
+        *page.routes(bool(settings.token), bundles.limits.max_input_bytes or 0),
     ]
     router = Router(routes, default=_not_found)
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        if not settings.token:  # which no other site would know
+            refuse_other_sites(Headers(scope=scope), settings)
         # With an "app" in the scope, Starlette raises a 405 for `Edge` to word, and does not send plain text.
         await router({**scope, "app": router}, receive, send)
 
@@ -51,17 +55,16 @@ def application(readers: Readers, settings: Settings) -> ASGIApp:
 
 
 class _Handlers:
-    def __init__(self, readers: Readers, settings: Settings, metrics: Metrics) -> None:
-        self._readers = readers
+    def __init__(self, bundles: ServedBundles, settings: Settings, metrics: Metrics) -> None:
+        self._bundles = bundles
         self._settings = settings
         self._metrics = metrics
-        self._door = Door()
-        self._page = files(__package__).joinpath("page.html").read_text(encoding="utf-8")
+        self._admission = Admission()
         self._description = openapi.description(needs_token=bool(settings.token))
 
     async def ocr(self, request: Request) -> Response:
         image, form = await self._upload(request, OcrForm)
-        name, pool = self._readers.choose(form.language)
+        name, pool = self._bundles.choose(form.language)
         # Said outright, because some bundles default to no words and to plain position.
         options = Options(language=form.language, words="measured", order="reading")
         result = await _while_connected(request, pool.aread(image, options))
@@ -69,14 +72,24 @@ class _Handlers:
         return JsonResponse(OcrResponse(results, "pipeocr", name, result.warnings, form.page_number))
 
     async def analyze(self, request: Request) -> Response:
-        image, form = await self._upload(request, AnalyzeForm)
-        options = form.merged()
-        pool = self._readers.choose(options.language).pool
-        reading = pool.aread(image, options, page=form.page, dpi=form.dpi, apply_exif=form.apply_exif)
+        file, form = await self._upload(request, AnalyzeForm)
+        reading = documents.read(self._pool_for(form), file, form, form.merged())
         return JsonResponse(await _while_connected(request, reading))
 
+    async def preview(self, request: Request) -> Response:
+        file, form = await self._upload(request, AnalyzeForm)
+        return JsonResponse(
+            await _while_connected(request, documents.preview(self._pool_for(form), file, form))
+        )
+
+    async def export(self, request: Request) -> Response:
+        file, form = await self._upload(request, ExportForm)
+        exported = await _while_connected(request, documents.export(self._pool_for(form), file, form))
+        headers = {"Content-Disposition": f'attachment; filename="result{FORMATS[form.format].suffix}"'}
+        return Response(exported, headers=headers, media_type=exported.media_type)
+
     async def health(self, request: Request) -> Response:
-        health = self._readers.health()
+        health = self._bundles.health()
         return JsonResponse(health) if health.ready else JsonResponse(health, 503, {"Retry-After": "1"})
 
     async def metrics(self, request: Request) -> Response:
@@ -86,14 +99,13 @@ class _Handlers:
     async def description(self, request: Request) -> Response:
         return JsonResponse(self._description)
 
-    async def page(self, request: Request) -> Response:
-        return HTMLResponse(self._page, headers={"Content-Security-Policy": _policy(self._page)})
-
     async def _upload(self, request: Request, kind: type[T]) -> tuple[bytes, T]:
         self._authorise(request)
-        with self._door.admitted(self._readers.free_places):
-            limits = self._readers.default.pool.config.effective_limits
-            return await receive_form(request, kind, limits, self._settings.upload_timeout)
+        with self._admission.admitted(self._bundles.free_places):
+            return await receive_form(request, kind, self._bundles.limits, self._settings.upload_timeout)
+
+    def _pool_for(self, form: AnalyzeForm) -> Pool:
+        return self._bundles.choose(form.merged().language).pool
 
     def _authorise(self, request: Request) -> None:
         if token := self._settings.token:
@@ -121,20 +133,3 @@ async def _while_connected(request: Request, work: Coroutine[Any, Any, T]) -> T:
 
 async def _not_found(scope: Scope, receive: Receive, send: Send) -> None:
     raise HTTPException(404, "no such route; /openapi.json lists them")
-
-
-def _policy(page: str) -> str:
-    """Lets the page run its own script and style, show the user's image and call this server. No more."""
-    sources = (
-        f"{kind}-src 'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
-        for kind, text in re.findall(r"<(script|style)>(.*?)</\1>", page, re.DOTALL)
-    )
-    return "; ".join(
-        [
-            "default-src 'none'",
-            "img-src blob: data:",
-            "connect-src 'self'",
-            "frame-ancestors 'none'",
-            *sources,
-        ]
-    )

@@ -1,6 +1,7 @@
 """Every failure as `{"error": ...}`, with the status that makes a client retry only when that can help."""
 
 import asyncio
+import re
 from http import HTTPStatus
 
 import msgspec
@@ -8,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 
-from pipeocr_protocol import OcrError
+from pipeocr_protocol import Failure, OcrError
 
 from .messages import Error
 
@@ -23,6 +24,7 @@ _STATUSES = {
     "unsupported_language": 400,
     "resource_limit_exceeded": 413,
     "busy": 429,
+    "unavailable": 503,
     "model_not_found": 503,
     "model_integrity_failed": 503,
     "worker_start_failed": 503,
@@ -50,12 +52,12 @@ class ErrorResponse(JsonResponse):
 
 def _described(failure: BaseException) -> tuple[int, Error]:
     match failure:
-        case OcrError(code="unavailable", stage="decode"):  # a PDF, without the extra: it never will work
-            return 400, Error(failure.failure.message, failure.code)
+        case OcrError(code="unavailable", stage="decode" | "export"):  # an extra is missing: do not retry
+            return 400, _error(failure.failure)
         case OcrError(stage="load"):  # such a message advises the owner, and can name a folder
             return 503, Error("a worker could not load its models", failure.code)
         case OcrError():
-            return _STATUSES.get(failure.code, 500), Error(failure.failure.message, failure.code)
+            return _STATUSES.get(failure.code, 500), _error(failure.failure)
         case HTTPException():
             return failure.status_code, Error(failure.detail, HTTPStatus(failure.status_code).name.lower())
         case ClientDisconnect():
@@ -64,3 +66,9 @@ def _described(failure: BaseException) -> tuple[int, Error]:
             return 503, Error("the server is shutting down", "engine_closed")
     # Only the kind: an unforeseen message could hold anything.
     return 500, Error(f"the server failed with {type(failure).__name__}", "internal_error")
+
+
+def _error(failure: Failure) -> Error:
+    # A worker names the fields of its own protocol.
+    message = re.sub(r"\bimage\.(\w+)", r"the field `\1` of /ocr/analyze", failure.message)
+    return Error(message, failure.code, failure.limit, failure.allowed)

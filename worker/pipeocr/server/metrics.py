@@ -6,14 +6,14 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, Pro
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from .readers import Readers
+from .served import ServedBundles
 
 _SECONDS = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 
 
 class Metrics(Collector):
-    def __init__(self, readers: Readers) -> None:
-        self._readers = readers
+    def __init__(self, bundles: ServedBundles) -> None:
+        self._bundles = bundles
         self.registry = CollectorRegistry()
         self._requests = Counter(
             "pipeocr_requests", "Requests answered", ["route", "status"], registry=self.registry
@@ -34,7 +34,7 @@ class Metrics(Collector):
             self._seconds.labels(route).observe(seconds)
 
     def collect(self) -> Iterator[Metric]:
-        statuses = {name: pool.status() for name, pool in self._readers}
+        statuses = {name: pool.status() for name, pool in self._bundles}
         for field, kind, name, meaning in (
             (
                 "ready",

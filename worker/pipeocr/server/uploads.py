@@ -15,6 +15,8 @@ from starlette.requests import Request
 
 from pipeocr_protocol import Limits, OcrError
 
+from . import temporary
+
 T = TypeVar("T")
 
 # Room in a body for the other fields and the boundaries.
@@ -26,7 +28,7 @@ _MOST_UPLOADS = 128
 _CLAIM_S = 2
 
 
-class Door:
+class Admission:
     """Lets in only as many uploads as there are places, so that overload is refused before it is parsed."""
 
     def __init__(self) -> None:
@@ -51,17 +53,22 @@ async def receive_form(request: Request, kind: type[T], limits: Limits, timeout:
         raise _invalid("send multipart/form-data, with the image as the field `file`")
     _check_length(int(request.headers.get("content-length", 0)), limits)
     parser = MultiPartParser(request.headers, _body(request, limits), max_files=16, max_fields=100)
+    temporary.restore()
     try:
         async with asyncio.timeout(timeout):
             form = await parser.parse()
     except TimeoutError:
         raise HTTPException(408, f"the upload took more than {timeout:g} s") from None
+    except OSError as error:
+        raise temporary.unwritable(error) from None
     except (MultiPartException, ValueError):
         raise _invalid("the form is malformed, or has too many or too long fields") from None
     try:
         files = form.getlist("file")
         if len(files) != 1 or not isinstance(files[0], UploadFile):
             raise _invalid("send one whole image as the field `file`, with a filename")
+        if not files[0].size:
+            raise _invalid("the file is empty")
         fields = await _fields(form, kind)
         return await files[0].read(), fields
     finally:

@@ -23,6 +23,10 @@ from support.files import typed_pdf
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 
 
+def outputs():
+    return [name for name in tree(Path("out")) if not name.endswith(".empty")]
+
+
 def test_a_folder_comes_out_in_the_order_that_a_person_would_sort_it():
     write_scan(Path("in/page10.png"), "Fifth")
     write_scan(Path("in/Page2.JPG"), "First")
@@ -52,8 +56,9 @@ def test_every_format_in_one_pass_into_a_mirror_of_the_tree():
     expected = {
         f"{name}{format.suffix}" for name in ("x/a.png", "x/a.jpg", "y/a.pdf") for format in FORMATS.values()
     }
+    expected -= {name for name in expected if name.endswith(".csv")}  # there is no table
     expected ^= {"y/a.pdf.overlay.png", "y/a.pdf.0001.overlay.png", "y/a.pdf.0002.overlay.png"}
-    assert tree(Path("out")) == sorted(expected)
+    assert outputs() == sorted(expected)
     assert Path("out/x/a.png.txt").read_text() == "Picture\n"
     assert Path("out/x/a.jpg.txt").read_text() == "Photo\n"
     assert texts(Path("out/y/a.pdf.txt").read_text()) == sheets(2)
@@ -63,7 +68,7 @@ def test_every_format_in_one_pass_into_a_mirror_of_the_tree():
     Path("out/y/a.pdf.0002.overlay.png").unlink()
     write_scan(Path("in/x/a.jpg"), "Changed")
     pipeocr("read", "in", "-o", "out", "-f", ",".join(FORMATS), "--resume")
-    assert tree(Path("out")) == sorted(expected)
+    assert outputs() == sorted(expected)
     assert Path("out/x/a.jpg.txt").read_text() == "Changed\n"
     kept = [name for name in expected if "jpg" not in name and ".000" not in name]
     assert all(Path("out", name).stat().st_ino == before[name] for name in kept)

@@ -220,3 +220,8 @@ def test_the_manual():
     assert "Harbour Lane Bakery" in done.stdout and "Sheet 107" in done.stdout
     assert done.stdout.endswith("\n15.65\n")
     assert Path("searchable/2026/letter.jpg.txt").read_text() == "Dear reader\n"
+
+
+def test_an_untested_bundle_says_so():
+    done = pipeocr("read", RECEIPT, "--language", "kor", "--offline", "--models", "none", status=3)
+    assert "ppocrv5-korean is untested" in done.err

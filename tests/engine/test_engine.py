@@ -310,3 +310,23 @@ def test_diagnostics_give_timings_rejected_lines_and_tiles(engine):
 def test_a_result_is_read_only(engine):
     with pytest.raises(AttributeError):
         engine.read(PNG).lines[0].text = "changed"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="fork is safe only there")
+def test_an_engine_works_on_both_sides_of_a_fork(models, tmp_path):
+    page_of("Total", "Cash", "Change").save(tmp_path / "page.png")
+    program = """
+import os, signal, sys
+from pipeocr import Engine
+engine = Engine(threads=2)
+expected = engine.read("page.png")
+for in_child in (lambda: None, engine.close, lambda: (print(engine.read("page.png") == expected), engine.close())):
+    if not os.fork():
+        signal.alarm(100)
+        in_child()
+        sys.exit()
+    print(os.wait()[1], flush=True)
+print(engine.read("page.png") == expected)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
+    assert printed.split() == ["0", "0", "True", "0", "True"]

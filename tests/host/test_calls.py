@@ -196,6 +196,31 @@ print(worker.read(b"image").page, worker.status().started)
     assert done.stdout.split() == ["engine_closed", "0", "1"], done.stderr
 
 
+@posix
+def test_a_forked_child_leaves_its_parents_document_alone(trial):
+    source = trial.image({"do": "gate", "page": 1}, {"do": "reply"})
+    program = f"""
+import os, signal, sys, pathlib
+from pipeocr_host import *
+pool = Pool(WorkerConfig(**{trial.config()!r}), workers=2)
+pages = pool.pages(pathlib.Path({source["path"]!r}).read_bytes())
+next(pages)
+for in_child in (pool.release_idle, lambda: next(pages)):
+    if not os.fork():
+        signal.alarm(30)
+        try:
+            in_child()
+        except OcrError as error:
+            print(error.code)
+        sys.exit()
+    print(os.wait()[1], flush=True)
+pathlib.Path({str(trial.folder / "gate")!r}).touch()
+print(*(page.page for page in pages), pool.status().started <= 2)
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=120)
+    assert done.stdout.split() == ["0", "engine_closed", "0", "1", "2", "3", "4", "True"], done.stderr
+
+
 def test_a_one_shot_timeout_may_pass_the_default(trial, stand_in):
     pipeocr_host.read(b"image", config=stand_in, timeout=600)
     assert trial.events("started")[0]["flags"]["--timeout-ms"] == "600000"

@@ -10,7 +10,7 @@ import sys
 import msgspec
 import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
 import pipeocr_host
 from pipeocr_host import Limits, OcrError, Options, Pool, RawPixels, WorkerConfig
@@ -73,6 +73,28 @@ def test_pages_come_in_order_and_export(worker, format):
     assert file.media_type.startswith("text/plain")
     with pytest.raises(OcrError, match="invalid_request"):
         worker.read(document)
+
+
+def test_raw_pixels_are_a_document_of_one_page(worker):
+    pixels = RawPixels(np.asarray(PAGE), "rgb8", *PAGE.size)
+    assert [page.text for page in worker.pages(pixels)] == ["Total 4.50"]
+    assert worker.convert(pixels, "pdf").startswith(b"%PDF-")
+
+
+def test_one_call_converts_a_document(models):
+    document = encoded(page_of("Page one"), "TIFF", save_all=True, append_images=[page_of("Page two")])
+    file = pipeocr_host.convert(document, "md", pages=[1])
+    assert (b"Page one" in file, b"Page two" in file, file.warnings) == (False, True, {})
+    with pytest.raises(ValueError, match="not an export format"):
+        pipeocr_host.convert(document, "markdown")
+
+
+def test_a_match_covers_its_ink_and_no_other(worker):
+    page = page_of("Please write to John", "Smith about the keys", mode="L")
+    (match,) = worker.read(encoded(page)).find("john smith")
+    for quad in match.quads:
+        ImageDraw.Draw(page).polygon(quad, fill="white")
+    assert worker.read(encoded(page)).text.split() == ["Please", "write", "to", "about", "the", "keys"]
 
 
 def test_errors_keep_the_worker_and_survive_pickling(worker):

@@ -4,6 +4,7 @@ import copy
 import math
 import os
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -53,17 +54,16 @@ class Engine:
     ) -> None:
         with contained("load"):
             given = validated(_Arguments(threads, precision, provider, limits, options), _Arguments)
-            loaded = LoadedBundle(
-                Settings(
-                    bundle=os.fspath(bundle),
-                    models=None if models is None else Path(models),
-                    threads=given.threads,
-                    precision=given.precision,
-                    provider=given.provider,
-                    limits=given.limits or Limits(),
-                    options=given.options or Options(),
-                )
+            self._settings = Settings(
+                bundle=os.fspath(bundle),
+                models=None if models is None else Path(models),
+                threads=given.threads,
+                precision=given.precision,
+                provider=given.provider,
+                limits=given.limits or Limits(),
+                options=given.options or Options(),
             )
+            loaded = LoadedBundle(self._settings)
             try:
                 loaded.options_for(Options())
                 self._info = loaded.warm()
@@ -73,6 +73,7 @@ class Engine:
         self._loaded: LoadedBundle | None = loaded
         self._closing = False
         self._slot = threading.Lock()
+        _engines.add(self)
 
     @property
     def info(self) -> Info:
@@ -142,17 +143,39 @@ class Engine:
 
     @contextmanager
     def _admitted(self) -> Iterator[LoadedBundle]:
-        has_slot = self._slot.acquire(blocking=False)
+        slot = self._slot
+        has_slot = slot.acquire(blocking=False)
         try:
-            if self._closing or self._loaded is None:
+            if self._closing:
                 raise OcrError.of("engine_closed", "request", "the engine is closed")
             if not has_slot:
                 raise OcrError.of("busy", "request", "the engine is reading another image")
             with contained("request"):
+                self._loaded = self._loaded or LoadedBundle(self._settings)
                 yield self._loaded
         finally:
             if has_slot:
-                self._slot.release()
+                slot.release()
+
+    def _leave_to_parent(self) -> None:
+        """A forked child has none of the models' threads, so its first call loads the models again."""
+        import ctypes
+
+        # Never freed, even at exit: freeing a session waits for its threads.
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._loaded))
+        self._loaded, self._slot = None, threading.Lock()
+
+
+_engines: weakref.WeakSet[Engine] = weakref.WeakSet()
+
+
+def _after_fork() -> None:
+    for engine in _engines:
+        engine._leave_to_parent()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
 
 
 def _guard(loaded: LoadedBundle, given: _Keywords, cancel: threading.Event | None) -> Guard:

@@ -9,7 +9,16 @@ from collections.abc import Sequence
 
 from pipeocr import __version__
 
-from .exits import CannotWrite, Exit, UsageError, complain, discard_stdout, exit_for
+from .exits import (
+    CannotWrite,
+    Exit,
+    UsageError,
+    complain,
+    discard_stdout,
+    exit_for,
+    is_closed_pipe,
+    writing_stdout,
+)
 
 COMMANDS = {
     "read": "read the text of images, PDFs and folders",
@@ -30,7 +39,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         complain("interrupted")
         return Exit.INTERRUPTED
-    except BrokenPipeError:
+    except OSError as error:
+        if not is_closed_pipe(error):
+            raise
         discard_stdout()
         return Exit.CLOSED_STDOUT
     finally:
@@ -48,7 +59,11 @@ def _run(arguments: Sequence[str]) -> int:
         gc.freeze()
         gc.enable()
     try:
-        return int(args.run(args))
+        status = int(args.run(args))
+        if sys.stdout:
+            with writing_stdout():
+                sys.stdout.flush()  # here, where a closed pipe is still ours to handle
+        return status
     except UsageError as error:
         complain(error)
         return Exit.USAGE

@@ -1,22 +1,20 @@
 """A batch: keep the executor busy a bounded way ahead, and write what comes back in order."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from msgspec.json import encode
-
 from pipeocr.export import FORMATS
+from pipeocr_host.exports import encoded_for
 from pipeocr_protocol import OcrError, Result
 
-from .executor import Executor, Opened, PageTasks
+from .executor import Executor, PageTasks
 from .exits import CannotWrite, Exit, exit_for
-from .inputs import Document, PageRanges
-from .journal import Journal
+from .inputs import PageRanges
+from .job import LOOK_S, Job
 from .outputs import Destination
 from .report import Report, place
 
@@ -24,33 +22,10 @@ T = TypeVar("T")
 
 # Pages under way for each worker: enough that the others stay busy while a slow one holds up the output.
 _AHEAD = 8
-# While we wait for one page, how often we look whether a later document's pages can be started.
-_LOOK_S = 0.05
-
-
-@dataclass
-class _Job:
-    """One document on its way."""
-
-    document: Document
-    formats: list[str]
-    opening: "Future[Opened]"
-    # The rest is filled in when `opening` is done.
-    page_count: int = 0
-    pages: Sequence[int] | None = None
-    journal: Journal | None = None
-    # In order: the pages in the journal, those that the executor has been given, and those that it has not.
-    recovered: int = 0
-    reads: deque[tuple[int, "Future[Result]"]] = field(default_factory=deque)
-    unread: deque[int] = field(default_factory=deque)
-    failed: bool = False
-
-    def share_of(self, pages: int) -> float:
-        return pages / len(self.pages) if self.pages else 1
 
 
 class _Export(NamedTuple):
-    job: _Job
+    job: Job
     format: str
     page: int | None
     file: "Future[bytes]"
@@ -72,9 +47,9 @@ class Batch:
         self._report = report
         self._waiting = deque(document for document in destination.documents if destination.wanted(document))
         self._total = len(self._waiting)
-        self._jobs: deque[_Job] = deque()
+        self._jobs: deque[Job] = deque()
         # Files that workers are making. A job comes after its own, to be concluded when they are written.
-        self._pending: deque[_Export | _Job] = deque()
+        self._pending: deque[_Export | Job] = deque()
 
     def run(self) -> None:
         if done := len(self._destination.documents) - self._total:
@@ -94,18 +69,22 @@ class Batch:
         self._write_exports(leave=0)
         self._destination.close()
 
-    def _write(self, job: _Job) -> None:
-        self._awaited(job.opening)
+    def _write(self, job: Job) -> None:
+        self._awaited(job.opening, job)
         self._plan(job)
         self._check_range(job)
+        has_table = False
         with ExitStack() as files:
             takers = [files.enter_context(self._output(job, format)) for format in job.formats]
             for result in self._results(job):
                 self._report.page(job.document.label, result, job.share_of(1))
+                has_table |= bool(result.tables)
                 for take in takers:
                     take(result)
+        if "csv" in job.formats and not has_table:
+            self._report.note(f"{job.document.label}: no table was found, so there is no CSV")
 
-    def _check_range(self, job: _Job) -> None:
+    def _check_range(self, job: Job) -> None:
         if self._ranges and self._ranges.highest > job.page_count:
             shortfall = f"--pages goes past the last page, which is {job.page_count}"
             if not job.pages:
@@ -113,25 +92,27 @@ class Batch:
             self._report.note(f"{job.document.label}: {shortfall}")
 
     @contextmanager
-    def _output(self, job: _Job, format: str) -> Iterator[Callable[[Result], None]]:
+    def _output(self, job: Job, format: str) -> Iterator[Callable[[Result], None]]:
         """Takes a document's results. A format that shows the image is made by a worker."""
         if not FORMATS[format].needs_source:
             with self._destination.pages(job.document, format) as take:
                 yield take
         elif FORMATS[format].single_page:
             several = job.page_count > 1
-            yield lambda page: self._export(job, format, [encode(page)], page.page if several else None)
+            yield lambda page: self._export(
+                job, format, [encoded_for(format, page)], page.page if several else None
+            )
         else:
             kept: list[bytes] = []
-            yield lambda page: kept.append(encode(page))
+            yield lambda page: kept.append(encoded_for(format, page))
             self._export(job, format, kept, None)
 
-    def _results(self, job: _Job) -> Iterator[Result]:
-        if job.journal and job.recovered:
-            yield from job.journal.results()
+    def _results(self, job: Job) -> Iterator[Result]:
+        if job.journal:
+            yield from job.journal.recovered_results()
         while job.reads or job.unread:
             self._look_ahead()
-            result = self._awaited(job.reads[0][1])
+            result = self._awaited(job.reads[0][1], job)
             job.reads.popleft()
             if job.journal:
                 job.journal.add(result)
@@ -152,12 +133,12 @@ class Batch:
             if room <= 0:
                 return
         for _ in range(min(room, len(self._waiting))):
-            document = self._waiting.popleft()
+            document = self._waiting.popleft().as_it_is_now()
             opening = partial(self._tasks.open, read_first=not (document.likely_paged or self._ranges))
             formats = self._destination.wanted(document)
-            self._jobs.append(_Job(document, formats, self._executor.submit(opening, document)))
+            self._jobs.append(Job(document, formats, self._executor.submit(opening, document)))
 
-    def _plan(self, job: _Job) -> None:
+    def _plan(self, job: Job) -> None:
         """Decide, once, which of an opened document's pages have still to be read."""
         if job.pages is not None:
             return
@@ -168,9 +149,9 @@ class Batch:
             if not job.formats:
                 return
             job.journal = self._destination.journal(job.document)
-            job.recovered = sum(1 for _ in job.journal.results()) if job.journal else 0
-        job.unread.extend(job.pages[job.recovered :])
-        if first_page and not job.recovered:
+        recovered = job.journal.recovered if job.journal else 0
+        job.unread.extend(job.pages[recovered:])
+        if first_page and not recovered:
             read: Future[Result] = Future()
             read.set_result(first_page)
             job.reads.append((job.unread.popleft(), read))
@@ -178,7 +159,7 @@ class Batch:
             self._report.start(1)
             self._executor.expect(len(job.unread))
 
-    def _export(self, job: _Job, format: str, results: list[bytes], page: int | None) -> None:
+    def _export(self, job: Job, format: str, results: list[bytes], page: int | None) -> None:
         export = partial(self._tasks.export, format=format, results=results)
         file = self._executor.submit(export, job.document, urgent=True)
         self._pending.append(_Export(job, format, page, file))
@@ -188,26 +169,28 @@ class Batch:
         leave = _AHEAD * self._executor.width if leave is None else leave
         while self._pending:
             first = self._pending[0]
-            if isinstance(first, _Job):
+            if isinstance(first, Job):
                 self._executor.release(first.document)
                 if first.journal:
                     first.journal.remove()
             elif first.file.done() or len(self._pending) > leave:
                 try:
-                    self._destination.put(first.job.document, first.format, _outcome(first.file), first.page)
+                    self._destination.put(
+                        first.job.document, first.format, first.job.outcome(first.file), first.page
+                    )
                 except (OcrError, CannotWrite) as error:
                     self._fail(first.job, error, first.format)
             else:
                 return
             self._pending.popleft()
 
-    def _awaited(self, future: "Future[T]") -> T:
-        while not wait([future], _LOOK_S).done:
+    def _awaited(self, future: "Future[T]", job: Job) -> T:
+        while not wait([future], LOOK_S).done:
             self._look_ahead()
             self._write_exports()
-        return _outcome(future)
+        return job.outcome(future)
 
-    def _fail(self, job: _Job, error: OcrError | CannotWrite, format: str | None = None) -> None:
+    def _fail(self, job: Job, error: OcrError | CannotWrite, format: str | None = None) -> None:
         """Report one document and go on, unless every other would fail in the same way."""
         if _is_fatal(error):
             raise error
@@ -215,6 +198,8 @@ class Batch:
         if format:
             label = f"{label}, as {format}"
             # Left on disk: the pages were read, and a second try need not read them again.
+            if job.journal:
+                job.journal.close()
             job.journal = None
         else:
             if job.reads and isinstance(error, OcrError):
@@ -232,9 +217,3 @@ def _is_fatal(error: OcrError | CannotWrite) -> bool:
     if isinstance(error, CannotWrite):
         return error.fatal
     return error.stage == "load" or error.code in ("worker_start_failed", "unsupported_language")
-
-
-def _outcome(future: "Future[T]") -> T:
-    while not wait([future], _LOOK_S).done:  # Windows delivers Ctrl-C only between waits
-        pass
-    return future.result()

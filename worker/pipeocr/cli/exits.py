@@ -1,7 +1,10 @@
 """How a command ends: its exit code, and what it says on stderr."""
 
+import errno
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 
 
@@ -47,6 +50,24 @@ def complain(message: object) -> None:
     # With stderr closed, `print` would fall back on stdout, which holds nothing but results.
     if sys.stderr:
         print(f"pipeocr: {message}", file=sys.stderr)
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    """Windows reports a write to a pipe that nobody reads as EINVAL. For a bad path, it names the path too."""
+    return isinstance(error, BrokenPipeError) or (
+        sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None
+    )
+
+
+@contextmanager
+def writing_stdout() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if is_closed_pipe(error):
+            raise
+        discard_stdout()
+        raise CannotWrite(f"cannot write to stdout: {error.strerror}", fatal=True) from None
 
 
 def discard_stdout() -> None:

@@ -7,11 +7,13 @@ import stat
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO, Self
 
 from pipeocr.export import FORMATS
+from pipeocr_host.file_version import FileVersion, require_unchanged
 from pipeocr_protocol import Limits
 
 from .exits import UsageError
@@ -25,12 +27,12 @@ _PICTURES = (
     ".jxl",
 )
 
-Identity = tuple[int, int]
+Identity = tuple[int, int] | str
 
 
-def identity(status: os.stat_result) -> Identity:
-    """The same for every name of one file."""
-    return status.st_dev, status.st_ino
+def identity(path: str | Path, status: os.stat_result) -> Identity:
+    """The same for every name of one file. WebDAV and sshfs drives on Windows number every file 0."""
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.normcase(os.path.realpath(path))
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,8 +43,26 @@ class Document:
     label: str
     data: bytes | None = None
     identity: Identity | None = None
+    version: FileVersion | None = None
     size: int = 0
     modified_ns: int = 0
+
+    @classmethod
+    def of_file(cls, label: str, status: os.stat_result) -> Self:
+        # A camera's clock can be years ahead, and no output would ever look newer.
+        modified = status.st_mtime_ns if status.st_mtime_ns <= time.time_ns() else status.st_ctime_ns
+        return cls(label, None, identity(label, status), FileVersion.of(status), status.st_size, modified)
+
+    def as_it_is_now(self) -> Self:
+        """A long batch comes to a file hours after it was found."""
+        with suppress(OSError):
+            if self.data is None:
+                return self.of_file(self.label, Path(self.label).stat())
+        return self
+
+    def require_unchanged(self) -> None:
+        if self.data is None:
+            require_unchanged(self.label, self.version)
 
     @property
     def source(self) -> Path | bytes:
@@ -125,9 +145,7 @@ class _Search:
 
     def _add_file(self, label: str, status: os.stat_result) -> None:
         if stat.S_ISREG(status.st_mode):
-            # A camera's clock can be years ahead, and no output would ever look newer.
-            modified = status.st_mtime_ns if status.st_mtime_ns <= time.time_ns() else status.st_ctime_ns
-            self.inputs.documents.append(Document(label, None, identity(status), status.st_size, modified))
+            self.inputs.documents.append(Document.of_file(label, status))
         else:
             self._fail(label, "not a regular file")
 

@@ -11,11 +11,11 @@ from pathlib import Path
 from pipeocr import __version__
 from pipeocr.export import FORMATS
 from pipeocr_host import WorkerConfig
-from pipeocr_protocol import Limits, OcrError, Options
+from pipeocr_protocol import Limits, OcrError, Options, options_for_export
 
 from . import flags, inputs
 from .executor import Executor, LocalExecutor, PageTasks
-from .exits import Exit, UsageError
+from .exits import Exit, UsageError, complain
 from .report import Report
 
 # No flag takes the password itself, since every user of a machine can see a command line.
@@ -96,6 +96,7 @@ def run(args: argparse.Namespace) -> int:
         args.break_signatures,
     )
     config = flags.worker_config(args, _bundle(args.bundle, args.language))
+    _caution_if_untried(config.bundle)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(Exit.TERMINATED))
 
     with closing(Report(args.quiet)) as report:
@@ -109,7 +110,8 @@ def run(args: argparse.Namespace) -> int:
         with closing(_executor(args, config, found.documents, report)) as executor:
             # The first worker is loading by now, so these imports cost no time.
             from .batch import Batch
-            from .outputs import Destination, Folder, Stdout
+            from .folder import Folder
+            from .outputs import Destination, Stdout
 
             destination: Destination
             if args.out:
@@ -133,7 +135,7 @@ def _check(args: argparse.Namespace) -> None:
 def _options(args: argparse.Namespace, formats: list[str]) -> Options:
     needed = Options()
     for format in formats:
-        needed = needed.replaced_by(FORMATS[format].options)
+        needed = needed.replaced_by(options_for_export(format))
     return needed.replaced_by(flags.gathered(args, Options))
 
 
@@ -154,6 +156,14 @@ def _bundle(named: str | None, language: str | None) -> str | None:
     from pipeocr.bundles import languages
 
     return languages.choose(language, [named] if named else None)
+
+
+def _caution_if_untried(bundle: str | None) -> None:
+    if bundle:
+        from pipeocr.bundles import untried
+
+        if untried.is_untried(bundle):
+            complain(untried.caution(bundle))
 
 
 def _executor(

@@ -178,7 +178,13 @@ def test_a_uv_users_own_index_is_asked(tmp_path, folder, hub, wheel, monkeypatch
         "simple/toy-models/": lambda request: request.answer(listing, headers={"Content-Type": "text/html"}),
         path.name: path.read_bytes(),
     }
-    (tmp_path / "uv.toml").write_text(f'[[index]]\nurl = "{hub.url}/simple"\ndefault = true\n')
+    (tmp_path / "pyproject.toml").write_text(f"""
+        [project]
+        name = "theirs"
+        version = "1"
+        [tool.uv]
+        constraint-dependencies = ["numpy>=2"]
+        index = [{{url = "{hub.url}/simple", default = true}}]""")
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PIP_NO_INDEX")
     monkeypatch.setenv("PIPEOCR_MODEL_SOURCE", "wheel")

@@ -45,10 +45,10 @@ def test_verify_checks_what_is_installed_and_fetch_repairs_it(more_models, tmp_p
 
 
 def test_fetch_takes_a_language_and_says_why_it_cannot(tmp_path, capsys):
-    code, out, err = run(capsys, "fetch", "--language", "kor", "--models", tmp_path)
+    code, out, err = run(capsys, "fetch", "--language", "tha", "--models", tmp_path)
     assert (code, out) == (3, "")
-    assert "ppocrv5-korean is untested" in err
-    assert "of ppocrv5-korean: its publisher has no wheel" in err
+    assert "ppocrv5-thai is untested" in err
+    assert "of ppocrv5-thai: its publisher has no wheel" in err
     assert run(capsys, "list", "ppocrv5-korean", "--files")[1].count("https://") == 3
 
 

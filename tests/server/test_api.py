@@ -112,7 +112,7 @@ def test_a_preview_of_a_large_page_is_scaled_down_and_has_no_boxes(server):
         (b"plain words", {}, 400, ""),
         (RECEIPT.read_bytes()[:2000], {}, 400, ""),
         (png(60_000, 60_000, [b"\0"]), {}, 413, "max_pixels"),
-        (None, {"language": "kor"}, 400, "--bundle ppocrv5-korean"),
+        (None, {"language": "tha"}, 400, "--bundle ppocrv5-thai"),
         (None, {"language": "klingon"}, 400, "language"),
         (None, {"rotate": "45"}, 400, "rotate"),
         (None, {"regions": "[" * 50_000}, 400, "regions"),

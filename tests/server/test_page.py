@@ -70,9 +70,9 @@ def has_ink_in_its_boxes_alone(page):
 @pytest.fixture(scope="module")
 def warned():
     """A page with a line in a script that the default bundle cannot write."""
-    sheet = Sheet(700, 900)
+    sheet = Sheet(800, 900)
     sheet.write(40, 40, "Hello world")
-    sheet.write(40, 140, "한국어 문서를 읽을 수 없습니다", face="cjk")
+    sheet.write(40, 140, "ეს ქართული ტექსტია და ვერ იკითხება")
     return encoded(sheet.image)
 
 

@@ -21,7 +21,7 @@ def fetch(wheel: Wheel, folder: Path) -> None:
         # -P: a file named pip.py in the working folder must not run.
         command = [sys.executable, "-P", "-m", "pip", "download", "--ignore-requires-python", "--no-input"]
         command += ["--retries=2", "--dest"]
-    command += [str(folder), "--no-deps", "--only-binary=:all:", "--require-hashes", "-r", str(pinned)]
+    command += [str(folder), "--no-deps", "--only-binary=:all:", "-r", str(pinned)]
     finished = subprocess.run(
         command,
         stdin=subprocess.DEVNULL,

@@ -14,8 +14,9 @@ import tempfile
 from pathlib import Path
 
 EXPECTED = "Total 15.65"
+EXTRAS = ("pdf", "heic", "server")
 # Given as requirements, the dependencies count as direct.
-LOWEST = ["--resolution=lowest-direct", "-r", "copy/pyproject.toml", "--extra=pdf", "--extra=server"]
+LOWEST = ["--resolution=lowest-direct", "-r", "copy/pyproject.toml", *(f"--extra={name}" for name in EXTRAS)]
 # A network namespace of its own, with no way out.
 OFFLINE = ["unshare", "--net", *([] if os.geteuid() == 0 else ["--map-current-user"])]
 # Root ignores file modes unless it gives this right up.

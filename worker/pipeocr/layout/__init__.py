@@ -10,11 +10,12 @@ from pipeocr.runtime.guard import Guard
 from pipeocr.values.page import Raster
 from pipeocr_protocol import Block, Line, Rotation, Table
 
-from .blocks import Row, blocks_of
+from .blocks import blocks_of
 from .passages import passages_of
-from .pieces import Survey, as_lines, corners_of, survey
+from .pieces import as_lines, pieces_of
 from .regions import regions_of, rows_of
-from .runs import runs_of
+from .runs import Row, runs_of
+from .upright import UprightPage, corners_of, upright
 
 T = TypeVar("T")
 
@@ -45,14 +46,15 @@ def arrange(
             guard.checkpoint("arrange")
         return step
 
-    page = checked(survey(lines, pixels, rotation, right_to_left))
-    passages = checked(passages_of(checked(runs_of(page))))
-    regions = list(map(checked, regions_of(passages, page.frame)))
+    page = upright(lines, pixels, rotation, right_to_left)
+    pieces = checked(pieces_of(lines, page))
+    passages = checked(passages_of(checked(runs_of(pieces, page))))
+    regions = list(map(checked, regions_of(passages, page)))
     found = None
     if tables:
         from .tables import tables_of
 
-        found = checked(tables_of(page, regions))
+        found = checked(tables_of(pieces, regions, page))
     if order == "position":
         return _by_position(lines, found)
     blocks = [block for region in regions for rows in rows_of(checked(region)) for block in blocks_of(rows)]
@@ -70,15 +72,15 @@ def _by_position(lines: Sequence[Line], tables: tuple[Table, ...] | None) -> Arr
     return Arrangement(blocks, "\n".join(line.text for line in lines), tables)
 
 
-def _outlined(blocks: list[list[Row]], page: Survey) -> tuple[Block, ...]:
+def _outlined(blocks: list[list[Row]], page: UprightPage) -> tuple[Block, ...]:
     """Each block with its lines, in a rectangle that is turned as the page is."""
     pieces = [[piece for row in block for run in row for piece in run.pieces] for block in blocks]
-    lines = as_lines([piece for block in pieces for piece in block], page.frame)
+    lines = as_lines([piece for block in pieces for piece in block], page)
     counts = np.array([len(block) for block in pieces])
     starts = np.cumsum(counts) - counts
-    points = page.frame.from_image(corners_of(lines)).reshape(-1, 2)
+    points = page.from_image(corners_of(lines)).reshape(-1, 2)
     boxes = np.hstack([np.minimum.reduceat(points, 4 * starts), np.maximum.reduceat(points, 4 * starts)])
-    quads = page.frame.quads(boxes[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2), page.vertical)
+    quads = page.quads(boxes[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2))
     return tuple(
         Block(quad if count > 1 else lines[start].quad, tuple(lines[start : start + count]), rows=rows)
         for quad, start, count, rows in zip(

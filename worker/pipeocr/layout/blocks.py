@@ -3,12 +3,9 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from .passages import same_type
-from .pieces import Course
-from .runs import Run
+from .pieces import Direction
+from .runs import Row, Run
 from .wording import ITEM, SENTENCE_END, is_wordy
-
-Row = list[Run]
 
 
 def blocks_of(rows: list[Row]) -> Iterator[list[Row]]:
@@ -17,8 +14,8 @@ def blocks_of(rows: list[Row]) -> Iterator[list[Row]]:
     start = 0
     for index in range(1, len(rows)):
         a, b = leads[index - 1], leads[index]
-        if a.course is not Course.ALONG or b.course is not Course.ALONG:
-            apart = a.course is not b.course and len(rows[index - 1]) == len(rows[index]) == 1
+        if a.direction is not Direction.ALONG or b.direction is not Direction.ALONG:
+            apart = a.direction is not b.direction and len(rows[index - 1]) == len(rows[index]) == 1
         elif len(rows[index - 1]) > 1 and len(rows[index]) > 1:
             apart = _is_spaced(pitches, index - 1, max(a.size, b.size), widest=5)
         else:
@@ -33,8 +30,14 @@ def blocks_of(rows: list[Row]) -> Iterator[list[Row]]:
     yield rows[start:]
 
 
+def same_type(a: Run, b: Run) -> bool:
+    """Height and width are each a rough guide to the size of type, so they are weighed together."""
+    small, large = (a, b) if a.size < b.size else (b, a)
+    return large.size < 1.15 * small.size or large.size * large.em < 1.75 * small.size * small.em
+
+
 def _prominence(run: Run) -> tuple[bool, float]:
-    return run.course is Course.ALONG, run.width
+    return run.direction is Direction.ALONG, run.width
 
 
 def _is_spaced(pitches: list[float], index: int, size: float, widest: float) -> bool:

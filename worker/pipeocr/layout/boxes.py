@@ -1,15 +1,29 @@
 """Upright boxes on a straightened page, and who is next to whom."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import inf
 from operator import attrgetter
+from statistics import median_high
 from typing import TypeVar
+
+# In ems. Edges that are nearer than this are in line.
+FLUSH = 0.35
+# Type this many times the size of other type is clearly larger.
+LARGER = 1.3
+# A box this many times as high as the lines near it is as tall as two of them.
+TALL = 1.8
+# In sizes. Lines whose middles are nearer than this are on one row.
+SAME_ROW = 0.45
+# In sizes. Ascenders and descenders reach this far into the next line's box.
+OVERHANG = 0.2
+# The share that counts as most, of lines, cells or a length.
+MOST = 0.7
 
 
 @dataclass(slots=True, eq=False)
-class Box:
+class TextBox:
     left: float
     top: float
     right: float
@@ -30,12 +44,12 @@ class Box:
         return self.right - self.left
 
 
-B = TypeVar("B", bound=Box)
+B = TypeVar("B", bound=TextBox)
 by_left = attrgetter("left")
 by_top = attrgetter("top")
 
 
-def extent(boxes: Sequence[Box]) -> tuple[float, float, float, float]:
+def extent(boxes: Sequence[TextBox]) -> tuple[float, float, float, float]:
     """The left, top, right and bottom of them all."""
     first = boxes[0]
     left, top, right, bottom = first.left, first.top, first.right, first.bottom
@@ -47,15 +61,25 @@ def extent(boxes: Sequence[Box]) -> tuple[float, float, float, float]:
     return left, top, right, bottom
 
 
-def middle_value(values: Iterable[float]) -> float:
-    """The median, or the greater of the two middle values."""
-    ordered = sorted(values)
-    return ordered[len(ordered) // 2]
-
-
-def level(a: Box, b: Box) -> bool:
+def level(a: TextBox, b: TextBox) -> bool:
     """Whether two lines of text are on one row."""
-    return abs(a.top + a.bottom - b.top - b.bottom) < 0.45 * (a.size + b.size)
+    return abs(a.top + a.bottom - b.top - b.bottom) < SAME_ROW * (a.size + b.size)
+
+
+def misalignment(a: TextBox, b: TextBox) -> float:
+    """How far two boxes are from sharing a left edge, a right edge or a centre."""
+    return min(abs(a.left - b.left), abs(a.right - b.right), abs(a.centre - b.centre))
+
+
+def chains(boxes: Iterable[B], following: dict[B, B]) -> Iterator[list[B]]:
+    """Each box that follows no other, with all that follow it in turn."""
+    continued = set(following.values())
+    for box in boxes:
+        if box not in continued:
+            chain = [box]
+            while chain[-1] in following:
+                chain.append(following[chain[-1]])
+            yield chain
 
 
 def above(boxes: Iterable[B]) -> dict[B, list[B]]:
@@ -67,7 +91,7 @@ def above(boxes: Iterable[B]) -> dict[B, list[B]]:
 def before(boxes: Iterable[B]) -> dict[B, B]:
     """For each box, from left to right, the nearest one to the left of its middle, if there is any."""
     ordered = sorted(boxes, key=by_left)
-    cores = [(box.top + box.size / 4, box.bottom - box.size / 4) for box in ordered]
+    cores = [(box.top + OVERHANG * box.size, box.bottom - OVERHANG * box.size) for box in ordered]
     nearest = attrgetter("right")
     return {box: max(seen, key=nearest) for box, seen in _in_sight(ordered, cores).items() if seen}
 
@@ -87,14 +111,14 @@ def _in_sight(boxes: list[B], spans: list[tuple[float, float]]) -> dict[B, list[
 
 
 def bands(boxes: Iterable[B]) -> list[list[B]]:
-    """Part the boxes wherever white runs right across. Ascenders and descenders may overlap."""
+    """Part the boxes wherever white runs right across."""
     groups: list[list[B]] = []
     reach = -inf
-    for box in sorted(boxes, key=lambda box: box.top + box.size / 5):
-        if box.top + box.size / 5 >= reach:
+    for box in sorted(boxes, key=lambda box: box.top + OVERHANG * box.size):
+        if box.top + OVERHANG * box.size >= reach:
             groups.append([])
         groups[-1].append(box)
-        reach = max(reach, box.bottom - box.size / 5)
+        reach = max(reach, box.bottom - OVERHANG * box.size)
     return groups
 
 
@@ -112,9 +136,7 @@ def strips(boxes: Iterable[B]) -> list[list[B]]:
 
 def rows(boxes: Sequence[B]) -> list[list[B]]:
     """Lines of text in rows. One as tall as several rows, such as a drop capital, joins the first of them."""
-    if len(boxes) == 1:
-        return [list(boxes)]
-    tall = 1.8 * middle_value(box.size for box in boxes)
+    tall = TALL * median_high(box.size for box in boxes)
     found = _level_groups(box for box in boxes if box.bottom - box.top <= tall)
     middles = [row[0].middle for row in found]
     alone = []
@@ -125,8 +147,7 @@ def rows(boxes: Sequence[B]) -> list[list[B]]:
                 found[index].append(box)
             else:
                 alone.append(box)
-    if alone:
-        found = sorted(found + bands(alone), key=lambda row: row[0].middle)
+    found = sorted(found + bands(alone), key=lambda row: row[0].middle)
     return [sorted(row, key=by_left) for row in found]
 
 

@@ -4,12 +4,13 @@ import heapq
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
+from statistics import median_high
 from typing import NamedTuple
 
-from .boxes import by_top, extent, middle_value, strips
-from .frame import Frame
+from .boxes import by_top, extent, strips
 from .passages import Passage
 from .rules import ruled_across
+from .upright import UprightPage
 from .wording import ITEM
 
 # Type this many times the size of the body is a headline.
@@ -69,12 +70,12 @@ class Gutter(NamedTuple):
         return (self.left + self.right) / 2
 
 
-def gutters(bands: list[Band], frame: Frame) -> list[Gutter]:
+def gutters(bands: list[Band], page: UprightPage) -> list[Gutter]:
     """The tallest gutters that share no band, from the top down."""
     prose = [passage for band in bands for passage in band.passages if passage.prose]
     if sum(passage.prose for passage in prose) < 3:
         return []
-    body = middle_value(run.size for passage in prose for run in passage.runs)
+    body = median_high(run.size for passage in prose for run in passage.runs)
     left, _, right, _ = extent(prose)
 
     def rank(gutter: Gutter) -> tuple[float, float]:
@@ -96,7 +97,7 @@ def gutters(bands: list[Band], frame: Frame) -> list[Gutter]:
             band.prose and (not band.is_record or band.strips[-1][0].prose)
             for band in bands[gutter.start : gutter.stop]
         ):
-            stories = list(_stories(gutter, bands, body, frame))
+            stories = list(_stories(gutter, bands, body, page))
             _mark_ruled_rows([bands[story.start : story.stop] for story in stories])
             for story in stories:
                 story = _trimmed(story, bands, body)
@@ -150,7 +151,7 @@ def _is_inset(bands: list[Band], index: int, left: float, right: float) -> bool:
     return around >= {(0, 1), (0, 2), (1, 0), (1, 3), (2, 1), (2, 2)}
 
 
-def _stories(channel: Gutter, bands: list[Band], body: float, frame: Frame) -> Iterator[Gutter]:
+def _stories(channel: Gutter, bands: list[Band], body: float, page: UprightPage) -> Iterator[Gutter]:
     """Break a channel where a rule crosses it, or where both sides start afresh under a headline."""
     start = channel.start
     left, right = (
@@ -162,7 +163,7 @@ def _stories(channel: Gutter, bands: list[Band], body: float, frame: Frame) -> I
         # The rows of a table may be ruled closely. Prose has no room for a rule in its ordinary leading.
         if band.top - upper.bottom > (0.45 if upper.is_record or band.is_record else 0.6) * body and (
             _opens_story(bands[index : min(index + 6, channel.stop)], channel.x, body)
-            or ruled_across(frame, left, upper.bottom, right, band.top)
+            or ruled_across(page, left, upper.bottom, right, band.top)
         ):
             yield channel._replace(start=start, stop=index)
             start = index
@@ -214,7 +215,7 @@ def _trimmed(gutter: Gutter, bands: list[Band], body: float) -> Gutter:
 def _furniture(bands: list[Band], x: float, body: float) -> int:
     """How many bands at this end stand apart from the columns, up to the widest gap before the prose."""
     gaps = [max(inner.top - band.bottom, band.top - inner.bottom) for band, inner in pairwise(bands)]
-    count, widest = 0, max(1.2 * body, middle_value(gaps) + 0.6 * body if len(gaps) > 6 else 0)
+    count, widest = 0, max(1.2 * body, median_high(gaps) + 0.6 * body if len(gaps) > 6 else 0)
     for index, (band, gap) in enumerate(zip(bands, gaps, strict=False)):
         # A line or two of words is a running head or a note only if it is in other type, or well apart.
         if band.prose and not _is_headline(band, body):

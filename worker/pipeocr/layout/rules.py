@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .frame import Frame, Values
+from .upright import UprightPage, Values
 
 # Grey levels between a rule and the paper: above the noise of a scan, below a pale hairline.
 CONTRAST = 24
@@ -11,13 +11,13 @@ CONTRAST = 24
 HEIGHTS = np.linspace(-0.75, 0.75, 7)
 
 
-def ruled_gaps(frame: Frame, gaps: Values) -> NDArray[np.bool_]:
+def ruled_gaps(page: UprightPage, gaps: Values) -> NDArray[np.bool_]:
     """Whether a rule runs down each gap between words, given as left, right, middle and size."""
     # Nearly every gap is a space, and one look at the paper above it shows that.
-    shades, starts, _ = _across(frame, gaps, HEIGHTS[:1])
+    shades, starts, _ = _across(page, gaps, HEIGHTS[:1])
     ruled = np.maximum.reduceat(shades[0], starts) - np.minimum.reduceat(shades[0], starts) > CONTRAST
     if ruled.any():
-        shades, starts, gap = _across(frame, gaps[ruled], HEIGHTS)
+        shades, starts, gap = _across(page, gaps[ruled], HEIGHTS)
         lightest, darkest = np.maximum.reduceat(shades[3], starts), np.minimum.reduceat(shades[3], starts)
         mean = np.add.reduceat(shades.mean(axis=0), starts) / np.bincount(gap)
         paper = np.where(2 * mean >= lightest + darkest, lightest, darkest)
@@ -28,7 +28,7 @@ def ruled_gaps(frame: Frame, gaps: Values) -> NDArray[np.bool_]:
 
 
 def _across(
-    frame: Frame, gaps: Values, heights: Values
+    page: UprightPage, gaps: Values, heights: Values
 ) -> tuple[NDArray[np.int16], NDArray[np.intp], NDArray[np.intp]]:
     """The shades along all the gaps at each height, where each gap starts in them, and whose each one is."""
     left, right, middle, size = gaps.T
@@ -38,11 +38,11 @@ def _across(
     starts = np.cumsum(counts) - counts
     gap = np.repeat(np.arange(len(gaps)), counts)
     x = np.repeat(left - starts, counts) + np.arange(len(gap))
-    return frame.shades(x, np.repeat(middle + heights[:, None] * size, counts, axis=1)), starts, gap
+    return page.shades(x, np.repeat(middle + heights[:, None] * size, counts, axis=1)), starts, gap
 
 
-def ruled_across(frame: Frame, left: float, top: float, right: float, bottom: float) -> bool:
+def ruled_across(page: UprightPage, left: float, top: float, right: float, bottom: float) -> bool:
     """Whether a rule, or the edge of a picture or a panel, runs right across this box."""
-    shades = frame.view(left, top, right, bottom).astype(np.int16)
+    shades = page.view(left, top, right, bottom).astype(np.int16)
     edges = np.abs(shades[2:] - shades[:-2]) > CONTRAST
     return bool(((edges[1:] | edges[:-1]).mean(axis=1) > 0.9).any())

@@ -6,35 +6,36 @@ from itertools import groupby
 
 import numpy as np
 
-from .boxes import Box, above, before, extent, level
-from .frame import Frame
-from .pieces import BROAD_GAP, Course, Piece, Survey, rejoined
+from .boxes import FLUSH, TALL, above, before, chains, extent, level
+from .pieces import BROAD_GAP, Direction, Piece, Text, rejoined
 from .rules import ruled_gaps
+from .upright import UprightPage
 from .wording import MARKER, is_figure, is_wordy
 
 # In ems: more than justified text ever puts between words.
-WIDE_GAP = 2.0
+WIDE_GAP = 2
+# In ems: the farthest that an item stands from its bullet or number.
+MARKER_GAP = 3
 # Gaps in two rows line up by chance in any justified paragraph. In three they hardly ever do.
 SHARED_BY = 3
 
 
 @dataclass(slots=True, eq=False)
-class Run(Box):
+class Run(Text):
     """The text of one row within one column or cell, however the detector broke it up or joined it."""
 
-    em: float
-    text: str
     pieces: list[Piece]
-    course: Course
 
 
-def runs_of(page: Survey) -> list[Run]:
-    lines = page.lines
-    pieces = [piece for line in lines for piece in line if piece.course is Course.ALONG]
+Row = list[Run]
+
+
+def runs_of(lines: list[list[Piece]], page: UprightPage) -> list[Run]:
+    pieces = [piece for line in lines for piece in line if piece.direction is Direction.ALONG]
     neighbours = {b: a for b, a in before(pieces).items() if level(a, b)}
     for line in lines:
         neighbours.update(zip(line[1:], line, strict=False))
-    close = {b: a for b, a in neighbours.items() if b.left - a.right < 1.5 * WIDE_GAP * b.em}
+    close = {b: a for b, a in neighbours.items() if b.left - a.right < MARKER_GAP * b.em}
     starts, ends = _tab_stops(pieces) if close else ({}, {})
     stretched = _stretched(close)
 
@@ -50,32 +51,23 @@ def runs_of(page: Survey) -> list[Run]:
         ):
             following[a] = b
 
-    for a in _ruled_off(following, page.frame):
+    for a in _ruled_off(following, page):
         del following[a]
 
-    continued = set(following.values())
-    runs = []
-    for line in lines:
-        for piece in line:
-            if piece not in continued:
-                members = [piece]
-                while members[-1] in following:
-                    members.append(following[members[-1]])
-                runs.append(_run(members))
-    return runs
+    return list(map(_run, chains((piece for line in lines for piece in line), following)))
 
 
-def _ruled_off(following: dict[Piece, Piece], frame: Frame) -> list[Piece]:
+def _ruled_off(following: dict[Piece, Piece], page: UprightPage) -> list[Piece]:
     """The pieces that a rule parts from the next line. Gaps within a line have been looked at already."""
     pairs = [(a, b) for a, b in following.items() if a.line is not b.line and b.left > a.right]
     if not pairs:
         return []
-    ruled = ruled_gaps(frame, np.array([(a.right, b.left, b.middle, b.size) for a, b in pairs]))
+    ruled = ruled_gaps(page, np.array([(a.right, b.left, b.middle, b.size) for a, b in pairs]))
     return [pairs[index][0] for index in np.flatnonzero(ruled)]
 
 
 def _is_space(a: Piece, b: Piece) -> bool:
-    return b.left - a.right < WIDE_GAP * min(a.em, b.em) and max(a.size, b.size) < 1.6 * min(a.size, b.size)
+    return b.left - a.right < WIDE_GAP * min(a.em, b.em) and max(a.size, b.size) < TALL * min(a.size, b.size)
 
 
 def _is_one_phrase(a: Piece, b: Piece) -> bool:
@@ -89,7 +81,7 @@ def _stretched(close: dict[Piece, Piece]) -> set[Piece]:
     found: set[Piece] = set()
     for c, b in close.items():
         a = close.get(b)
-        even = a and abs((c.left - b.right) - (b.left - a.right)) < 0.25 * b.em
+        even = a and abs((c.left - b.right) - (b.left - a.right)) < FLUSH * b.em
         initials = b.text[0] + c.text[0]
         if even and " " not in b.text and initials.isalpha() and initials != initials.upper():
             found.update((b, c))
@@ -100,7 +92,9 @@ def _is_marker(a: Piece, b: Piece, preceded: bool) -> bool:
     """Whether `a` is the bullet or number of the item `b`."""
     if MARKER.fullmatch(a.text) and a.text[-1] not in "-–—":
         return any(map(str.isalpha, b.text))
-    return len(a.text) <= 1 + a.text.isdigit() and not preceded and a.size < 1.6 * b.size and is_wordy(b.text)
+    return (
+        len(a.text) <= 1 + a.text.isdigit() and not preceded and a.size < TALL * b.size and is_wordy(b.text)
+    )
 
 
 def _tab_stops(pieces: list[Piece]) -> tuple[dict[Piece, int], dict[Piece, int]]:
@@ -110,9 +104,9 @@ def _tab_stops(pieces: list[Piece]) -> tuple[dict[Piece, int], dict[Piece, int]]
     centres: dict[Piece, Piece] = {}
     for piece, seen in above(pieces).items():
         left = right = centre = piece
-        slack = 0.35 * piece.em
+        slack = FLUSH * piece.em
         for other in seen:
-            if piece.top - other.bottom < 6 * piece.size:
+            if piece.top - other.bottom < 2 * SHARED_BY * piece.size:
                 if abs(other.left - piece.left) < slack:
                     left = lefts[other]
                 if abs(other.right - piece.right) < slack:
@@ -131,27 +125,10 @@ def _tab_stops(pieces: list[Piece]) -> tuple[dict[Piece, int], dict[Piece, int]]
 
 
 def _run(members: list[Piece]) -> Run:
-    first = members[0]
-    if len(members) == 1:
-        return Run(
-            first.left,
-            first.top,
-            first.right,
-            first.bottom,
-            first.size,
-            first.em,
-            first.text,
-            members,
-            first.course,
-        )
-    pieces = []
-    for _, group in groupby(members, key=lambda piece: id(piece.line)):
-        parts = list(group)
-        # A number before a phrase is read with it, but may be a cell of its own.
-        if len(parts) > 1 and parts[0] is first and first.text.isdigit() and len(first.text) <= 2:
-            pieces.append(parts.pop(0))
-        pieces.append(rejoined(parts))
+    pieces = members
+    if len(members) > 1:
+        pieces = [rejoined(list(group)) for _, group in groupby(members, key=lambda piece: id(piece.line))]
     main = max(pieces, key=lambda piece: piece.width)
     left, _, right, _ = extent(pieces)
-    text = " ".join(piece.text for piece in pieces)
-    return Run(left, main.top, right, main.bottom, main.size, main.em, text, pieces, Course.ALONG)
+    text = " ".join([piece.text for piece in pieces])
+    return Run(left, main.top, right, main.bottom, main.size, main.em, text, main.direction, pieces)

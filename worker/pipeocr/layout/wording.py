@@ -10,9 +10,6 @@ _COUNTER = r"(?:[(\[（]?(?:\d{1,3}|[A-Za-z]|[ivx]{2,4}|[一二三四五六七�
 # What stands before an item of a list.
 MARKER = re.compile(f"{_BULLET}|{_COUNTER}")
 ITEM = re.compile(rf"(?:{_BULLET}|{_COUNTER}) ?[^\W\d]")
-BULLET = re.compile(rf"{_BULLET} ?[^\W\d]")
-# An answer to choose from. These are set side by side, and read across.
-OPTION = re.compile(r"[(（]?[A-H][.)）、．]")
 # A form's field: a short label and a colon.
 FIELD = re.compile(r"[^:：,，。]{1,24}[:：]")
 SENTENCE_END = re.compile(r"[.!?:。！？：…][\"'”’)）」』]?$")

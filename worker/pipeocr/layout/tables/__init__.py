@@ -1,21 +1,23 @@
 """Finds tables: first those that rules divide into columns, then those that are only aligned."""
 
+from statistics import median_high
+
 from pipeocr_protocol import Table
 
-from ..boxes import middle_value
-from ..pieces import Survey
+from ..pieces import Piece
 from ..regions import Region
+from ..upright import UprightPage
 from .aligned import aligned_lattices
 from .lattice import Words
 from .ruled import ruled_lattices
 from .strokes import strokes_of
 
 
-def tables_of(page: Survey, regions: list[Region]) -> tuple[Table, ...]:
+def tables_of(lines: list[list[Piece]], regions: list[Region], page: UprightPage) -> tuple[Table, ...]:
     """The page's tables, in reading order."""
-    words = Words(page)
-    size = middle_value(piece.size for line in page.lines for piece in line)
-    strokes = strokes_of(page.frame, words.boxes, size)
+    words = Words(lines, page)
+    size = median_high(piece.size for line in lines for piece in line)
+    strokes = strokes_of(page, words.boxes, size)
     found = [words.fill(lattice) for lattice in ruled_lattices(strokes, words, size)]
     turns: dict[int, int] = {}
     for region in regions:

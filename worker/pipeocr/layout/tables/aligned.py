@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
+from statistics import median_high
 
 import numpy as np
 
-from ..boxes import Box, extent, middle_value, rows
+from ..boxes import TextBox, extent, rows
 from ..pieces import BROAD_GAP, Piece
 from ..runs import Run
 from ..wording import CAPTION, FIELD, MARKER, SENTENCE_END, is_figure, is_wordy
@@ -21,10 +22,10 @@ LONE_LINES = 5
 SAMPLE = 12
 
 
-class Row(Box):
+class TableLine(TextBox):
     def __init__(self, runs: list[Run]) -> None:
         left, top, right, bottom = extent(runs)
-        super().__init__(left, top, right, bottom, middle_value(run.size for run in runs))
+        super().__init__(left, top, right, bottom, median_high(run.size for run in runs))
         self.cells = [cell for run in runs for cell in _cells(run)]
         self.divided = len(runs) > 1
         self.has_figure = any(is_figure(cell.text) for cell in self.cells)
@@ -43,7 +44,7 @@ def _cells(run: Run) -> list[Piece]:
 
 def aligned_lattices(runs: list[Run], strokes: Strokes) -> Iterator[Lattice]:
     """The tables among the lines of one column of the page."""
-    lines = [Row(row) for row in rows(runs)] if len(runs) >= 4 else []
+    lines = [TableLine(row) for row in rows(runs)] if len(runs) >= 4 else []
     floor = 0
     for start, stop in _stretches(lines):
         start = max(start, floor)
@@ -60,11 +61,11 @@ def aligned_lattices(runs: list[Run], strokes: Strokes) -> Iterator[Lattice]:
             yield lattice
 
 
-def _columns(lines: list[Row]) -> Columns:
+def _columns(lines: list[TableLine]) -> Columns:
     return Columns([line.cells for line in lines])
 
 
-def _stretches(lines: list[Row]) -> list[tuple[int, int]]:
+def _stretches(lines: list[TableLine]) -> list[tuple[int, int]]:
     """Stretches that begin and end with a divided row, and keep the same columns throughout."""
     members = {index for index, line in enumerate(lines) if line.divided}
     for index, (a, b) in enumerate(pairwise(lines)):
@@ -82,7 +83,7 @@ def _stretches(lines: list[Row]) -> list[tuple[int, int]]:
     return parts
 
 
-def _follows_closely(lines: list[Row], first: int, last: int, start: int, stop: int) -> bool:
+def _follows_closely(lines: list[TableLine], first: int, last: int, start: int, stop: int) -> bool:
     """Whether only the lines of wrapped cells lie between the rows before `last` and the one at `start`."""
     if start - last > LONE_LINES or any(_is_spaced(lines, index) for index in range(last, start + 1)):
         return False
@@ -94,7 +95,7 @@ def _follows_closely(lines: list[Row], first: int, last: int, start: int, stop: 
     )
 
 
-def _is_spaced(lines: list[Row], index: int) -> bool:
+def _is_spaced(lines: list[TableLine], index: int) -> bool:
     """Whether there is clearly more white above this line than between those near it."""
     line = lines[index]
     if line.top - lines[index - 1].bottom < 1.1 * line.size:
@@ -106,7 +107,7 @@ def _is_spaced(lines: list[Row], index: int) -> bool:
     return bool(gaps) and gap > sorted(gaps)[-2:][0] + 0.6 * line.size
 
 
-def _resumes(lines: list[Row], first: int, last: int, start: int, stop: int) -> bool:
+def _resumes(lines: list[TableLine], first: int, last: int, start: int, stop: int) -> bool:
     """Whether the rows from `start`, after a blank line or a heading, keep the columns before `last`."""
     upper, lower = lines[max(first, last - SAMPLE) : last], lines[start:stop][:SAMPLE]
     if start - last > LONE_LINES or any(CAPTION.match(line.cells[0].text) for line in lines[last:start]):
@@ -123,7 +124,7 @@ def _resumes(lines: list[Row], first: int, last: int, start: int, stop: int) -> 
     return fits and (len(old) == len(new) or min(len(upper), len(lower)) < 3)
 
 
-def _is_table(lines: list[Row], columns: Columns) -> bool:
+def _is_table(lines: list[TableLine], columns: Columns) -> bool:
     divided = [line for line in lines if line.divided]
     cells = [cell for line in divided for cell in line.cells]
     if len(columns) < 2 or len(divided) < 2 or (len(cells) < 6 and not divided[-1].has_figure):
@@ -137,7 +138,7 @@ def _is_table(lines: list[Row], columns: Columns) -> bool:
     return spanning < 0.25 * len(cells) and prose < 0.7 * len(cells) and len(cells) >= enough
 
 
-def _belongs(line: Row, table: list[Row], columns: Columns, strokes: Strokes) -> bool:
+def _belongs(line: TableLine, table: list[TableLine], columns: Columns, strokes: Strokes) -> bool:
     """Whether a lone line just above or below is part of the table: a spanning heading or a wrapped cell."""
     cell, is_above = line.cells[0], line.middle < table[0].middle
     gap = table[0].top - line.bottom if is_above else line.top - table[-1].bottom
@@ -167,7 +168,7 @@ def _belongs(line: Row, table: list[Row], columns: Columns, strokes: Strokes) ->
     return stop - first == 1 and (first > 0 or enclosed or (gap < usual + 0.25 * line.size and not is_note))
 
 
-def _lattice(lines: list[Row], columns: Columns, strokes: Strokes) -> Lattice | None:
+def _lattice(lines: list[TableLine], columns: Columns, strokes: Strokes) -> Lattice | None:
     left, top, right, bottom = extent(lines)
     two_levels = len(lines) > 2 and len(lines[0].cells) <= 0.7 * len(columns)
     if two_levels and len(body := _columns(lines[1:])) == len(columns):
@@ -194,7 +195,7 @@ def _lattice(lines: list[Row], columns: Columns, strokes: Strokes) -> Lattice | 
     return Lattice(np.array([left - margin, *xs, right + margin]), ys, spans)
 
 
-def _entries(line: Row, columns: Columns) -> list[Entry]:
+def _entries(line: TableLine, columns: Columns) -> list[Entry]:
     entries = []
     for cell in line.cells:
         first, stop = columns.under(cell)
@@ -207,7 +208,7 @@ def _entries(line: Row, columns: Columns) -> list[Entry]:
     return entries
 
 
-def _centre_headings(line: Row, entries: list[Entry], columns: Columns) -> None:
+def _centre_headings(line: TableLine, entries: list[Entry], columns: Columns) -> None:
     """A short heading spans all the columns on which it is centred, though it may lie over only one."""
     free = 1
     limits = [entry.place[1] for entry in entries[1:]] + [len(columns)]

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ..boxes import Box
+from ..boxes import TextBox
 from ..pieces import Piece
 from ..wording import CURRENCY
 
@@ -26,11 +26,11 @@ class Columns:
     def __len__(self) -> int:
         return len(self.lefts)
 
-    def under(self, cell: Box) -> tuple[int, int]:
+    def under(self, cell: TextBox) -> tuple[int, int]:
         """The first column that a cell lies over, and the one after the last."""
         return bisect_left(self.rights, cell.left), bisect_right(self.lefts, cell.right)
 
-    def spanned_by(self, cell: Box) -> bool:
+    def spanned_by(self, cell: TextBox) -> bool:
         first, stop = self.under(cell)
         return stop - first > 1
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..frame import Values
+from ..upright import Values
 from .lattice import Lattice, Place
 
 

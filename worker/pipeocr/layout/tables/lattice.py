@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from pipeocr_protocol import Cell, Table
 
-from ..boxes import Box, rows
-from ..frame import Values
-from ..pieces import Course, Piece, Survey, word_boxes
+from ..boxes import TextBox, rows
+from ..pieces import Direction, Piece, word_boxes
+from ..upright import UprightPage, Values
 from ..wording import unwrapped
 
 Place = tuple[int, int]
@@ -34,12 +34,12 @@ class Lattice:
 
 
 @dataclass(slots=True, eq=False)
-class Entry(Box):
+class Entry(TextBox):
     """The words of one line within one cell."""
 
     text: str
     place: Place
-    course: Course = Course.ALONG
+    direction: Direction = Direction.ALONG
     # How many columns it lies across.
     span: int = 1
 
@@ -47,16 +47,16 @@ class Entry(Box):
 class Words:
     """Every word of the page, by number. Each goes into at most one table."""
 
-    def __init__(self, page: Survey) -> None:
+    def __init__(self, pieces: list[list[Piece]], page: UprightPage) -> None:
         self._page = page
-        lines = [pieces[0].line for pieces in page.lines]
+        lines = [line[0].line for line in pieces]
         firsts = accumulate((len(line.words) or 1 for line in lines), initial=0)
         self._firsts = dict(zip(map(id, lines), firsts, strict=False))
         self._texts = [word.text for line in lines for word in line.words or (line,)]
         self._pieces = [
-            piece for line in page.lines for piece in sorted(line, key=self.number) for _ in piece.words
+            piece for line in pieces for piece in sorted(line, key=self.number) for _ in piece.words
         ]
-        self.boxes = word_boxes(lines, page.frame)
+        self.boxes = word_boxes(lines, page)
         self.free = np.ones(len(self.boxes), np.bool_)
         self._centres = (self.boxes[:, :2] + self.boxes[:, 2:]) / 2
         self._downwards = np.argsort(self._centres[:, 1], kind="stable")
@@ -81,7 +81,9 @@ class Words:
                 entry.left, entry.right = min(entry.left, left), max(entry.right, right)
                 entry.top, entry.bottom = min(entry.top, top), max(entry.bottom, bottom)
             else:
-                found[piece, place] = Entry(left, top, right, bottom, piece.size, text, place, piece.course)
+                found[piece, place] = Entry(
+                    left, top, right, bottom, piece.size, text, place, piece.direction
+                )
         return list(found.values())
 
     def fill(self, lattice: Lattice) -> tuple[Table, list[int]]:
@@ -95,7 +97,7 @@ class Words:
         points += lattice.drift(points)
         corners = np.stack([points[:-1, :-1], points[:-1, 1:], points[1:, 1:], points[1:, :-1]], axis=2)
         outline = points[[0, 0, -1, -1], [0, -1, -1, 0]]
-        whole, *quads = self._page.frame.quads(np.vstack([[outline], *corners]), self._page.vertical)
+        whole, *quads = self._page.quads(np.vstack([[outline], *corners]))
         height, width = corners.shape[:2]
         grid = tuple(
             tuple(
@@ -121,7 +123,7 @@ class Words:
 def _text(entries: list[Entry] | None) -> str:
     if not entries:
         return ""
-    if all(entry.course is Course.DOWN for entry in entries):
+    if all(entry.direction is Direction.DOWN for entry in entries):
         return unwrapped(
             [entry.text for entry in sorted(entries, key=lambda entry: (-entry.right, entry.top))]
         )

@@ -3,22 +3,21 @@
 from collections import Counter
 from itertools import pairwise
 from math import inf
+from statistics import median_high
 
 from pipeocr.values.script import breadth, is_wide
 
-from ..boxes import extent, middle_value
+from ..boxes import extent
 from ..wording import is_figure
 from .lattice import Entry
 
-Row = list[Entry]
 
-
-def divide(bands: list[list[Row]], widths: list[float], *, gridded: bool) -> list[float]:
+def divide(bands: list[list[list[Entry]]], widths: list[float], *, gridded: bool) -> list[float]:
     """The heights at which to cut bands of text lines, each of which lies between two rules."""
     total = sum(map(len, bands))
     # Lines as far apart as those on either side of a rule are not one cell, unless a grid says so.
     over_rule = (
-        inf if gridded or len(bands) < 4 else middle_value(_pitch(a[-1], b[0]) for a, b in pairwise(bands))
+        inf if gridded or len(bands) < 4 else median_high(_pitch(a[-1], b[0]) for a, b in pairwise(bands))
     )
     cuts = []
     for index, band in enumerate(bands):
@@ -29,11 +28,11 @@ def divide(bands: list[list[Row]], widths: list[float], *, gridded: bool) -> lis
     return cuts
 
 
-def _pitch(upper: Row, lower: Row) -> float:
-    return middle_value(entry.middle for entry in lower) - middle_value(entry.middle for entry in upper)
+def _pitch(upper: list[Entry], lower: list[Entry]) -> float:
+    return median_high(entry.middle for entry in lower) - median_high(entry.middle for entry in upper)
 
 
-def _holds_several(band: list[Row], index: int, bands: int, lines: int) -> bool:
+def _holds_several(band: list[list[Entry]], index: int, bands: int, lines: int) -> bool:
     """A table that rules off every row has many bands, and no column with one figure under another."""
     figures = Counter(column for row in band for column in _figures(row))
     if sum(count > 1 for count in figures.values()) > 1:
@@ -43,11 +42,11 @@ def _holds_several(band: list[Row], index: int, bands: int, lines: int) -> bool:
     return sum(len(row) > 1 for row in band) > 1 and (bands <= 3 or max(figures.values(), default=0) > 2)
 
 
-def _spans(upper: Row, lower: Row) -> bool:
+def _spans(upper: list[Entry], lower: list[Entry]) -> bool:
     """Whether a heading spans those on the next line, or is out of line with them, or well apart."""
     if any(entry.span > 1 for entry in lower):
         return False
-    if 2 * len(upper) <= len(lower) and _pitch(upper, lower) > 1.7 * middle_value(e.size for e in lower):
+    if 2 * len(upper) <= len(lower) and _pitch(upper, lower) > 1.7 * median_high(e.size for e in lower):
         return True
     under = {entry.place[1]: entry for entry in lower} if len(upper) < len(lower) else {}
     for a in upper:
@@ -60,11 +59,11 @@ def _spans(upper: Row, lower: Row) -> bool:
     return False
 
 
-def _figures(row: Row) -> set[int]:
+def _figures(row: list[Entry]) -> set[int]:
     return {entry.place[1] for entry in row if is_figure(entry.text)}
 
 
-def _first_lines(lines: list[Row], widths: list[float]) -> list[int]:
+def _first_lines(lines: list[list[Entry]], widths: list[float]) -> list[int]:
     pitches = [_pitch(a, b) for a, b in pairwise(lines)]
     between_rows = _row_pitch(lines, pitches)
     tight = max((pitch for pitch in pitches if pitch < 0.85 * between_rows), default=0)
@@ -89,7 +88,7 @@ def _first_lines(lines: list[Row], widths: list[float]) -> list[int]:
     return firsts
 
 
-def _row_pitch(lines: list[Row], pitches: list[float]) -> float:
+def _row_pitch(lines: list[list[Entry]], pitches: list[float]) -> float:
     """The usual step between rows: the longest one between two cells of a column that does not wrap."""
     where: dict[int, list[int]] = {}
     figures: Counter[int] = Counter()
@@ -105,7 +104,7 @@ def _row_pitch(lines: list[Row], pitches: list[float]) -> float:
     return steps[(len(steps) - 1) // 2]
 
 
-def _is_wrapped(record: dict[int, list[Entry]], line: Row, widths: list[float]) -> bool:
+def _is_wrapped(record: dict[int, list[Entry]], line: list[Entry], widths: list[float]) -> bool:
     """Whether, at an even pitch, every cell of this line that is under another reads on from it."""
     pairs = [(record[entry.place[1]], entry) for entry in line if entry.place[1] in record]
     unlabelled = line[0].place[1] > 0 and not _figures(line)

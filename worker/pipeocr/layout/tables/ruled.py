@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from ..boxes import bands, rows, strips
-from ..frame import Values
 from ..gutters import CELL_LINES
+from ..upright import Values
 from ..wording import is_wordy
 from .grid import Grid
 from .lattice import Entry, Lattice, Place, Words
@@ -21,7 +21,7 @@ Cells = dict[Place, list[Entry]]
 def ruled_lattices(strokes: Strokes, words: Words, size: float) -> Iterator[Lattice]:
     across, down = _by_label(strokes.across), _by_label(strokes.down)
     grids = [(across[label], down[label]) for label in across if label in down]
-    # The smallest first: a table inside a frame keeps its own words.
+    # The smallest first: a table inside a page keeps its own words.
     for level, upright in sorted(grids, key=lambda grid: np.ptp(grid[0][:, :2]) * np.ptp(grid[1][:, :2])):
         if min(np.ptp(level[:, :2]), np.ptp(upright[:, :2])) > 2.5 * size:
             grid = Grid(level, upright, size)

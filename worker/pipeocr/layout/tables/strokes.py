@@ -1,5 +1,6 @@
 """Finds the rules on a page, and the edges of shaded cells, which part cells just as well."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import cv2
@@ -10,8 +11,8 @@ from pipeocr.values.geometry import rectangle
 from pipeocr.values.page import Raster
 from pipeocr.values.resample import grey
 
-from ..frame import Frame, Values
 from ..rules import CONTRAST
+from ..upright import UprightPage, Values
 
 Mask = NDArray[Any]
 
@@ -33,15 +34,15 @@ class Strokes(NamedTuple):
         return bool((stop - start).sum() > 0.7 * (right - left))
 
 
-def strokes_of(frame: Frame, words: Values, size: float) -> Strokes:
-    height, width = frame.pixels.shape[:2]
-    page = frame.from_image(rectangle(0, 0, width, height))
-    start, stop = page.min(axis=0), page.max(axis=0)
+def strokes_of(page: UprightPage, words: Values, size: float) -> Strokes:
+    height, width = page.pixels.shape[:2]
+    corners = page.from_image(rectangle(0, 0, width, height))
+    start, stop = corners.min(axis=0), corners.max(axis=0)
     step = max(int(size / WORKING_SIZE), int(np.sqrt(np.prod(stop - start) / MOST_PIXELS)) + 1)
     if min(width, height) < 8 * step:
         return Strokes(np.empty((0, 5)), np.empty((0, 5)))
-    small = _shrunk(frame.pixels, step)
-    view = Frame(small, frame.axes).view(*start / step, *stop / step)
+    small = _shrunk(page.pixels, step)
+    view = replace(page, pixels=small).view(*start / step, *stop / step)
     # A margin lets a rule on the very edge of the image be seen from both sides.
     view = np.pad(view, 2, constant_values=int(np.median(view[::8, ::8])))
     origin = start - 2 * step

@@ -42,7 +42,11 @@ def write(
     check_fit(result, pixels.shape[1], pixels.shape[0])
     guard.afford(pixels.nbytes + 6 * result.width * result.height, "export")
     guard.limits.check("max_pixels", result.width * result.height, "export", "the result has {} pixels")
-    canvas = cv2.resize(grey(pixels), (result.width, result.height))
+    size = result.width, result.height
+    if not result.blocks and not result.warnings:  # no box has to stand out, so the page keeps its colours
+        output.write(cv2.imencode(".png", cv2.resize(pixels, size, interpolation=cv2.INTER_AREA))[1].data)
+        return
+    canvas = cv2.resize(grey(pixels), size)
     cv2.convertScaleAbs(canvas, canvas, WHITE / 255)
     _draw(canvas, result, guard)
     picture = Pillow.fromarray(canvas)

@@ -1,4 +1,7 @@
-"""What a warm call through each host costs beyond `Engine` in process: `hosts.py [--seconds N]`."""
+"""What a warm call through each host costs beyond `Engine` in process: `hosts.py [--seconds N]`.
+
+With `--fresh`: what a call costs on a pool with fresh workers, beyond one on the same host's warm pool.
+"""
 
 import argparse
 import random
@@ -34,8 +37,8 @@ def in_process(engine: Engine, image: Path) -> float:
     return (time.perf_counter() - started) * 1000
 
 
-def through(driver: Driver, image: Path) -> float:
-    call = driver.send("read", pool="warm", source={"kind": "bytes", "path": str(image)})
+def through(driver: Driver, pool: str, image: Path) -> float:
+    call = driver.send("read", pool=pool, source={"kind": "bytes", "path": str(image)})
     call.result()
     return call.answer()["ms"]
 
@@ -59,10 +62,35 @@ def compare(timers: dict[str, Timer], image: Path, seconds: float) -> None:
     print("|", " | ".join([image.stem, str(len(rounds)), f"{base:.1f} ms", *cells]), "|", flush=True)
 
 
+def compare_fresh(name: str, driver: Driver, image: Path, seconds: float, pause: float) -> None:
+    """Both pools get the same pause before a call, in which the fresh one starts its next worker."""
+    times: dict[str, list[float]] = {"warm": [], "fresh": []}
+    through(driver, "warm", image)
+    stop = time.monotonic() + seconds
+    while time.monotonic() < stop:
+        for pool, taken in times.items():
+            time.sleep(pause)
+            driver.send("warm", pool=pool).result()  # on a loaded machine, the pause may not have been enough
+            taken.append(through(driver, pool, image))
+    warm, fresh = map(median, times.values())
+    cells = [
+        name,
+        image.stem,
+        str(len(times["warm"])),
+        f"{warm:.1f} ms",
+        f"{fresh:.1f} ms",
+        f"{fresh / warm - 1:+.1%}",
+    ]
+    print("|", " | ".join(cells), "|", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=80, help="time to spend measuring")
-    seconds = parser.parse_args().seconds
+    parser.add_argument("--fresh", action="store_true", help="compare fresh workers with warm ones")
+    parser.add_argument("--pause", type=float, default=1.5, help="seconds between calls, with --fresh")
+    given = parser.parse_args()
+    seconds = given.seconds
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         small, page = folder / "One line.png", folder / "A page of 40 lines.png"
@@ -72,18 +100,27 @@ def main() -> None:
 
         config = {"python": sys.executable, "threads": usable_cpus()}
         timers: dict[str, Timer] = {"Engine": partial(in_process, stack.enter_context(Engine()))}
+        drivers = {}
         for host in hosts().values():
             if host.missing:
                 print(f"{host.name} is left out: {host.missing} is not on the path", file=sys.stderr)
                 continue
-            driver = Driver(host.built(folder / host.name))
+            driver = drivers[host.name] = Driver(host.built(folder / host.name))
             stack.callback(driver.close)
             driver.send("open", pool="warm", config=config, workers=1, queue=0).result()
-            timers[host.name] = partial(through, driver)
+            timers[host.name] = partial(through, driver, "warm")
         for timer in timers.values():
             for _ in range(WARM_UP_CALLS):
                 timer(small)
 
+        if given.fresh:
+            print("| Host | Image | Rounds | Warm | Fresh | Difference |\n|" + " --- |" * 6)
+            for name, driver in drivers.items():
+                driver.send("open", pool="fresh", config=config, workers=1, queue=0, fresh=True).result()
+                for image in (small, page):
+                    compare_fresh(name, driver, image, seconds / 2 / len(drivers), given.pause)
+                driver.send("close", pool="fresh").result()
+            return
         print("| Image | Rounds |", " | ".join(timers), "|\n|" + " --- |" * (2 + len(timers)))
         compare(timers, small, seconds / 8)
         compare(timers, page, seconds * 7 / 8)

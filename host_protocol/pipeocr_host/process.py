@@ -7,7 +7,6 @@ import queue
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import IO, Any
 
 import msgspec
@@ -41,8 +40,8 @@ class WorkerExited(OcrError):
 class WorkerProcess:
     """Serves one `exchange` at a time. `on_exit` is called from another thread when it has ended."""
 
-    def __init__(self, config: WorkerConfig, folder: Path, on_exit: Callable[[], None]) -> None:
-        command = [*config.command(), "--host-pid", str(os.getpid()), "--host-folder", str(folder)]
+    def __init__(self, config: WorkerConfig, flags: list[str], on_exit: Callable[[], None]) -> None:
+        command = [*config.command(), *flags, "--host-pid", str(os.getpid())]
         try:
             self._tree = ProcessTree(command, {**os.environ, **config.environment})
         except OSError as error:

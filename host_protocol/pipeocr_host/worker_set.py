@@ -36,6 +36,11 @@ class WorkerSet:
     ) -> None:
         self.spool = Spool(config.temporary_parent)
         self.size = size
+        self._flags = [
+            "--host-folder",
+            str(self.spool.folder),
+            *(["--warm-up", "page"] if fresh_workers else []),
+        ]
         self._config, self._queue, self._fresh_workers = config, queue, fresh_workers
         self._idle_timeout = math.inf if idle_timeout is None else idle_timeout
         self._queue_timeout = math.inf if queue_timeout is None else queue_timeout
@@ -241,7 +246,7 @@ class WorkerSet:
 
     def _start(self) -> WorkerProcess | None:
         try:
-            process = WorkerProcess(self._config, self.spool.folder, self._notify)
+            process = WorkerProcess(self._config, self._flags, self._notify)
         except OcrError as error:
             self._start_failed(error)
             return None

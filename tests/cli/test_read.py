@@ -143,8 +143,8 @@ def test_wrong_arguments(flags, message, capsys, monkeypatch):
 
 
 def test_language_chooses_the_bundle_and_offline_never_fetches_it():
-    done = pipeocr("read", RECEIPT, RECEIPT, "--language", "kor", "--offline", "--models", "none", status=3)
-    assert done.err.count("ppocrv5-korean is not installed") == 1
+    done = pipeocr("read", RECEIPT, RECEIPT, "--language", "th", "--offline", "--models", "none", status=3)
+    assert done.err.count("ppocrv5-thai is not installed") == 1
     assert done.out == ""
 
 
@@ -223,5 +223,5 @@ def test_the_manual():
 
 
 def test_an_untested_bundle_says_so():
-    done = pipeocr("read", RECEIPT, "--language", "kor", "--offline", "--models", "none", status=3)
-    assert "ppocrv5-korean is untested" in done.err
+    done = pipeocr("read", RECEIPT, "--language", "th", "--offline", "--models", "none", status=3)
+    assert "ppocrv5-thai is untested" in done.err

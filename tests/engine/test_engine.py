@@ -177,7 +177,7 @@ def test_an_unknown_exception_becomes_internal_error_without_its_message(engine)
         ({"provider": "cuda", "precision": "int8"}, "unavailable"),
         ({"threads": 0}, "invalid_request"),
         ({"precision": "fp16"}, "invalid_request"),
-        ({"options": Options(language="ko")}, "unsupported_language"),
+        ({"options": Options(language="th")}, "unsupported_language"),
     ],
 )
 def test_an_engine_that_cannot_be_ready_never_exists(models, keywords, code):

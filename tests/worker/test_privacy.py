@@ -55,7 +55,7 @@ def test_no_error_or_log_holds_the_marker(private):
     for limit in LIMITS:
         by_path(page, limits={limit: 1})
     by_path(f"<svg>{MARKER}</svg>".encode())
-    by_path(page, options={"language": "ko"})
+    by_path(page, options={"language": "th"})
     by_path(page, options={"order": MARKER})
     by_path(page, op="export", format="pdf", results=[{"text": MARKER}])
     pikepdf.open(io.BytesIO(typed_pdf(MARKER))).save(

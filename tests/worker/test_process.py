@@ -239,3 +239,10 @@ os._exit = lambda status, leave=os._exit: (print(*sys.modules, flush=True), leav
         "pypdfium2",
     }
     assert not modules & unwanted
+
+
+def test_warming_up_with_a_page_changes_no_result_and_ignores_low_limits(models):
+    image = frame({}, encoded(page_of("Total 4.50")))
+    info, warmed = run(frame({"op": "info"}) + image, "--warm-up", "page", "--max-side", "900").replies
+    assert info["ok"]
+    assert warmed == run(image).replies[0]

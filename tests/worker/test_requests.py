@@ -123,9 +123,9 @@ def test_only_a_regular_file_is_opened(wire, tmp_path):
 
 def test_a_language_that_the_bundle_cannot_write_names_one_that_can(wire):
     assert wire.result({"options": {"language": "eng+deu"}}, PNG)["text"] == "Total"
-    error = wire.error({"options": {"language": "ko"}}, PNG)
+    error = wire.error({"options": {"language": "th"}}, PNG)
     assert error["code"] == "unsupported_language"
-    assert "korean" in error["message"]
+    assert "thai" in error["message"]
 
 
 @pytest.mark.parametrize(

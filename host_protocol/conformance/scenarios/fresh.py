@@ -30,6 +30,7 @@ def the_next_worker_is_started_and_verified_ahead(trial: Trial) -> None:
         assert trial.arrival(source)["pid"] == spare
     _spare(trial)
     assert len(trial.events("started")) == 4
+    assert all(event["flags"]["--warm-up"] == "page" for event in trial.events("started"))
 
 
 def no_two_requests_share_a_process(trial: Trial) -> None:

@@ -186,7 +186,8 @@ export class WorkerSet {
       if (wait > 0) await deadline.race(sleep(wait, undefined, { ref: false }));
     }
     deadline.check();
-    const worker = await Worker.start(this.launch, this.folder.path).catch((error) => {
+    const flags = ["--host-folder", this.folder.path, ...(this.#freshWorkers ? ["--warm-up", "page"] : [])];
+    const worker = await Worker.start(this.launch, flags).catch((error) => {
       throw this.#startFailed(error);
     });
     this.#workers.add(worker);

@@ -48,11 +48,11 @@ export class Worker {
 
   /**
    * @param {Launch} launch
-   * @param {string} folder for the worker to remove if this process dies
+   * @param {string[]} flags
    */
-  static async start(launch, folder) {
+  static async start(launch, flags) {
     try {
-      const child = spawn(launch.python, [...launch.args, "--host-folder", folder], {
+      const child = spawn(launch.python, [...launch.args, ...flags], {
         env: { ...process.env, ...launch.environment },
         detached: launch.detached,
         windowsHide: true,

@@ -53,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-q", "--quiet", action="store_true", help="no progress bar and no warnings")
 
     add = parser.add_argument_group("reading").add_argument
-    add("-l", "--language", metavar="TAG", help="such as ko, rus or eng+deu; it chooses the bundle")
+    add("-l", "--language", metavar="TAG", help="such as th, ara or eng+deu; it chooses the bundle")
     area = {"type": _area, "action": "append", "metavar": "AREA"}
     corners = "left,top,right,bottom in pixels, or a polygon's x,y,x,y,x,y...; may be repeated"
     add("--region", "--regions", dest="regions", help=f"read only inside this area: {corners}", **area)  # type: ignore[arg-type]

@@ -1,14 +1,14 @@
 """Results in, files out: one module a format, imported when it is first used."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
 
 import msgspec
 
 from pipeocr.runtime.guard import Guard
-from pipeocr_protocol import DEFAULT_LIMITS, Image, Options, Result
+from pipeocr_protocol import DEFAULT_LIMITS, Image, Options, Result, options_for_export
 
 from .checks import Output, checked, refusal
 from .writer import Writer
@@ -28,21 +28,19 @@ class FileFormat:
     single_page: bool = False
 
 
-_WORDS = Options(words="measured")
-_TABLES = Options(tables=True)
-
-FORMATS = {
+_FILES = {
     "text": FileFormat(".txt", "text/plain; charset=utf-8"),
     "json": FileFormat(".json", "application/x-ndjson"),
     "layout": FileFormat(".layout.txt", "text/plain; charset=utf-8"),
-    "md": FileFormat(".md", "text/markdown; charset=utf-8", _TABLES),
-    "tsv": FileFormat(".tsv", "text/tab-separated-values; charset=utf-8", _WORDS),
-    "hocr": FileFormat(".hocr", "application/xhtml+xml", _WORDS),
-    "alto": FileFormat(".alto.xml", "application/alto+xml", _WORDS),
-    "pdf": FileFormat(".pdf", "application/pdf", _WORDS, needs_source=True),
-    "csv": FileFormat(".csv", "text/csv; charset=utf-8", _TABLES),
+    "md": FileFormat(".md", "text/markdown; charset=utf-8"),
+    "tsv": FileFormat(".tsv", "text/tab-separated-values; charset=utf-8"),
+    "hocr": FileFormat(".hocr", "application/xhtml+xml"),
+    "alto": FileFormat(".alto.xml", "application/alto+xml"),
+    "pdf": FileFormat(".pdf", "application/pdf", needs_source=True),
+    "csv": FileFormat(".csv", "text/csv; charset=utf-8"),
     "overlay": FileFormat(".overlay.png", "image/png", needs_source=True, single_page=True),
 }
+FORMATS = {name: replace(file, options=options_for_export(name)) for name, file in _FILES.items()}
 
 
 def export(

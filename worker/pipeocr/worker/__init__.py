@@ -17,14 +17,14 @@ from .loop import serve
 
 def main(requests: int, replies: int) -> NoReturn:
     _leave_no_trace()
-    settings, host_pid, host_folder = flags.parse()
+    settings, host_pid, host_folder, warm_with_page = flags.parse()
     watch = HostWatch(host_pid, host_folder) if host_pid else None
     # NumPy and OpenCV each bring a BLAS that would start a thread a core, for matrices of 3 x 3.
     os.environ.update(OPENBLAS_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM=str(settings.threads or usable_cpus()))
     for descriptor in (requests, replies):
         with suppress(AttributeError, OSError):
             os.set_blocking(descriptor, True)
-    status = serve(Channel(open(requests, "rb"), open(replies, "wb")), settings)  # noqa: SIM115
+    status = serve(Channel(open(requests, "rb"), open(replies, "wb")), settings, warm_with_page)  # noqa: SIM115
     if watch:
         watch.linger()
     os._exit(status)  # every reply is flushed, and tearing down the sessions would only keep the host waiting

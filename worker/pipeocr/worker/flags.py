@@ -14,6 +14,7 @@ class Flags(NamedTuple):
     settings: Settings
     host_pid: int | None
     host_folder: Path | None
+    warm_with_page: bool
 
 
 def parse() -> Flags:
@@ -28,6 +29,8 @@ def parse() -> Flags:
     add("--threads", type=positive, metavar="N", help="default: the CPUs that the process may use")
     add("--precision", choices=["int8", "fp32"], help="default: int8 where the bundle and provider have it")
     add("--provider", default="cpu", help="an ONNX Runtime execution provider (default: %(default)s)")
+    warming = "what the first `info` runs: the models (the default), or a whole drawn page"
+    add("--warm-up", choices=["models", "page"], help=warming)
     add("--host-pid", type=positive, metavar="PID", help="exit as soon as this process does")
     add("--host-folder", type=Path, metavar="DIR", help="the host's spool folder, to remove if the host dies")
     add = parser.add_argument_group("limits").add_argument
@@ -60,7 +63,7 @@ def parse() -> Flags:
         provider=given.provider,
         limits=limits,
     )
-    return Flags(settings, given.host_pid, given.host_folder)
+    return Flags(settings, given.host_pid, given.host_folder, given.warm_up == "page")
 
 
 def positive(text: str) -> int:

@@ -19,7 +19,7 @@ from .codecs import confined, limit_pillow
 from .intake import Incoming
 
 
-def serve(channel: Channel, settings: Settings) -> int:
+def serve(channel: Channel, settings: Settings, warm_with_page: bool) -> int:
     """Answer until the input ends, and return the exit status."""
     envelope = None
     try:
@@ -36,8 +36,8 @@ def serve(channel: Channel, settings: Settings) -> int:
             gc.freeze()
             gc.enable()
             while envelope := channel.receive(loaded.limits):
-                _answer(channel, loaded, envelope)
-                envelope = None
+                _answer(channel, loaded, envelope, warm_with_page)
+                envelope, warm_with_page = None, False
     except OcrError as error:
         with suppress(OcrError):
             channel.send(_failure(intake.id_of(envelope) if envelope else None, error))
@@ -51,7 +51,7 @@ def _log(error: OcrError) -> None:
         print(f"ocr_worker: {error}", file=sys.stderr)
 
 
-def _answer(channel: Channel, loaded: LoadedBundle, envelope: Envelope) -> None:
+def _answer(channel: Channel, loaded: LoadedBundle, envelope: Envelope, warm_with_page: bool) -> None:
     """Send one reply. An error that escapes from here ends the worker."""
     try:
         request = intake.request_in(envelope)
@@ -61,6 +61,11 @@ def _answer(channel: Channel, loaded: LoadedBundle, envelope: Envelope) -> None:
         reply = _failure(intake.id_of(envelope), error), b""
     else:
         intake.check_payload_length(envelope, request, loaded.limits)
+        if warm_with_page and request.op == "info":
+            from .warm_up import read_a_page
+
+            with contained("load"):
+                read_a_page(loaded)
         reply = _Task(channel, loaded, request, channel.take(envelope.payload_bytes)).reply()
     loaded.wait()  # a bundle that fails to load is the reply to the first request, whatever that was
     channel.send(*reply)

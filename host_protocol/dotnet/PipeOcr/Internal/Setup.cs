@@ -28,6 +28,7 @@ internal sealed class Setup
             Add(flag, value);
         }
         Add("formats", config.Limits.Formats is { } formats ? string.Join(',', formats) : null);
+        Add("warm-up", config is OcrPoolConfig { FreshWorkers: true } ? "page" : null);
         Add("host-pid", Environment.ProcessId);
     }
 

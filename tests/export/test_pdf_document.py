@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from pikepdf import Dictionary, Name
 
 from pipeocr.export import export
-from pipeocr_protocol import OcrError
+from pipeocr_protocol import Image, OcrError
 from support.drawing import bounds, encoded
 from support.files import saved
 from support.pdfs import assert_sound, difference, pdftotext, rendered, selectable_words
@@ -32,8 +32,8 @@ def print_on(document, page, operators):
     document.pages[page].contents_add(operators)
 
 
-def assert_in_place(pdf, result):
-    found = selectable_words(pdf, (result.width, result.height))
+def assert_in_place(pdf, result, rotation=0):
+    found = selectable_words(pdf, (result.width, result.height), rotation)
     assert sorted(text for text, _ in found) == sorted(result.text.split())
     for word in words_in(result):
         assert (word.text, pytest.approx(bounds(word.quad), abs=2)) in found
@@ -62,13 +62,13 @@ def test_words_follow_rotate_cropbox_and_userunit(rotate, cropped, tmp_path):
 
 
 @pytest.mark.parametrize("degrees", [90, 180, 270, 266])
-def test_a_sideways_page_stays_as_it_is_and_its_paragraphs_come_out_in_order(degrees):
+def test_a_sideways_page_is_set_upright_and_its_paragraphs_come_out_in_order(degrees):
     image, result = letter().paragraph(30, 200, "Yours faithfully,", "Ada Quill").turned(degrees)
-    source = saved(scan_of(image))
-    pdf = export("pdf", [result], source)
+    pdf = export("pdf", [result], saved(scan_of(image)))
     assert pdftotext(pdf).split() == result.text.split()
-    assert_in_place(pdf, result)
-    assert rendered(pdf, image.size) == rendered(source, image.size)
+    assert_in_place(pdf, result, result.rotation)
+    upright = image.rotate(-result.rotation, expand=True)
+    assert difference(rendered(pdf, upright.size), upright) < 0.001
 
 
 def test_pages_images_bookmarks_and_metadata_are_kept():
@@ -110,7 +110,7 @@ def test_a_watermark_does_not_pass_for_the_words_beneath_it():
     )
 
 
-@pytest.mark.parametrize("degrees", [0, 5, 90])
+@pytest.mark.parametrize("degrees", [0, 5])
 def test_a_pdf_that_has_all_its_text_comes_back_untouched(degrees):
     image, result = letter().turned(degrees)
     once = export("pdf", [result], saved(scan_of(image)))
@@ -143,9 +143,13 @@ def test_permissions_are_kept_and_a_password_is_named():
     assert_in_place(pdf, letter().result())
     with pikepdf.open(io.BytesIO(pdf)) as made:
         assert not made.allow.print_highres
-    locked = saved(scan_of(letter().image), encryption=pikepdf.Encryption(user="user"))
+    locked = saved(scan_of(letter().image), encryption=pikepdf.Encryption(user="user", owner="owner"))
     with pytest.raises(OcrError, match="encrypted_document"):
         export("pdf", [letter().result()], locked)
+    pdf = export("pdf", [letter().result()], locked, Image(password="user"))
+    assert pdftotext(pdf, "-upw", "user").split() == letter().result().text.split()
+    with pytest.raises(pikepdf.PasswordError):
+        pikepdf.open(io.BytesIO(pdf))
 
 
 def test_a_broken_table_of_objects_is_mended(tmp_path):

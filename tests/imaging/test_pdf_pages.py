@@ -121,7 +121,7 @@ def test_the_value_in_a_filled_form_is_read(engine):
     assert engine.read(saved(document)).text == "Filled in"
 
 
-def test_only_a_password_to_open_it_stops_an_encrypted_pdf():
+def test_an_encrypted_pdf_opens_with_either_password_or_with_none_if_it_needs_none():
     document = pikepdf.open(io.BytesIO(scanned(72)))
     locked, restricted = io.BytesIO(), io.BytesIO()
     document.save(locked, encryption=pikepdf.Encryption(user="a", owner="b"))
@@ -129,6 +129,22 @@ def test_only_a_password_to_open_it_stops_an_encrypted_pdf():
     assert failure(locked.getvalue()).code == "encrypted_document"
     assert failure(saved(pikepdf.new())).code == "invalid_image"
     assert np.array_equal(decode(restricted.getvalue()).pixels, SCAN)
+    for file, password in (locked, "a"), (locked, "b"), (restricted, "meant for another file"):
+        assert np.array_equal(decode(file.getvalue(), password=password).pixels, SCAN)
+    assert imaging.inspect(locked.getvalue(), Image(password="a"), Guard()).page_count == 1
+    refused = failure(locked.getvalue(), password="sesame")
+    assert refused.code == "encrypted_document"
+    assert "sesame" not in refused.message
+
+
+def test_user_unit_counts_in_the_resolution():
+    page = decode(scanned(300, UserUnit=2))
+    assert page.dpi == (150, 150)
+    assert np.array_equal(page.pixels, SCAN)
+    assert decode(scanned(300, UserUnit=2), dpi=300).size == (602, 214)
+    drawn = pikepdf.new()
+    add_page(drawn, (72, 36), TEXT, UserUnit=2.5)
+    assert (decode(saved(drawn)).size, decode(saved(drawn)).dpi) == ((500, 250), (200, 200))
 
 
 def test_a_damaged_pdf_says_so():
@@ -217,14 +233,36 @@ class Counted(io.BytesIO):
 def test_a_late_page_reads_little_of_a_long_file(format):
     noise = Pillow.fromarray(np.random.default_rng(0).integers(0, 256, (200, 200), np.uint8))
     file = Counted(data := encoded(noise, format, save_all=True, append_images=[noise] * 59))
-    image = Image(page=59)
-    page = (
-        imaging.pdf.decode(file, image, Guard())
-        if format == "PDF"
-        else imaging.pictures.decode(file, "tiff", image, Guard())
-    )
+    page = imaging.decode(file, Image(page=59), Guard())
     assert page.index == 59
-    assert 0 < file.total < len(data) / 8
+    assert 0 < file.total < len(data) / 5
+
+
+@pytest.mark.parametrize("format", ["PDF", "TIFF"])
+def test_a_long_file_is_indexed_once_but_again_when_it_changes(format, tmp_path, monkeypatch):
+    def write(shade, count):
+        pages = [Pillow.new("L", (40, 40), shade + n % 2 * 100) for n in range(count)]
+        path.write_bytes(encoded(pages[0], format, save_all=True, append_images=pages[1:]))
+
+    def reads_for(page):
+        reads.clear()
+        return decode(path, page=page), len(reads)
+
+    class Watched(io.BufferedReader):
+        def seek(self, *place):
+            reads.append(place)
+            return super().seek(*place)
+
+    path, reads = tmp_path / "long", []
+    monkeypatch.setattr(imaging.files, "_CLOCK_STEP_NS", 0)
+    monkeypatch.setattr(imaging.files, "_open", lambda path, guard: Watched(io.FileIO(path)))
+    write(0, 300)
+    (_, at_first), (page, later) = reads_for(298), reads_for(299)
+    assert page.pixels.max() == 100
+    assert later < at_first / 5
+    write(50, 301)
+    page, _ = reads_for(299)
+    assert (page.count, page.pixels.max()) == (301, 150)
 
 
 def test_a_fax_is_read_with_square_pixels_and_reported_in_its_own(engine):

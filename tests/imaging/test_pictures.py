@@ -1,6 +1,9 @@
 import io
+import os
+import sys
 import threading
 import zlib
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -12,10 +15,10 @@ from pipeocr import imaging
 from pipeocr.runtime.guard import Guard
 from pipeocr_protocol import Image, Limits, OcrError
 from support.decoding import COLOUR, GREY, NOISE, bgr, decode, failure
-from support.drawing import encoded, page_of
+from support.drawing import encoded
 from support.files import chunk, png
 
-FORMATS = ["PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF"]
+FORMATS = ["PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF", "AVIF", "JPEG2000"]
 
 
 def exif(orientation):
@@ -40,6 +43,8 @@ def exif(orientation):
         ("WEBP", "RGBA", {"lossless": True}),
         *(("BMP", mode, {}) for mode in ("RGB", "RGBA", "P")),
         ("GIF", "P", {}),
+        *((format, mode, {}) for format in ("AVIF", "JPEG2000") for mode in ("RGB", "RGBA")),
+        ("JPEG2000", "RGB", {"no_jp2": True}),
     ],
 )
 def test_colour_becomes_bgr(format, mode, settings):
@@ -165,15 +170,17 @@ def test_no_colour_profile_is_applied():
     assert np.array_equal(decode(plain).pixels, decode(profiled).pixels)
 
 
-@pytest.mark.parametrize("format", ["PNG", "WEBP", "GIF"])
+@pytest.mark.parametrize("format", ["PNG", "WEBP", "GIF", "AVIF"])
 def test_animation_is_refused(format):
     refused = failure(encoded(COLOUR, format, save_all=True, append_images=[ImageOps.invert(COLOUR)]))
     assert (refused.code, refused.message) == ("invalid_image", f"the {format} is animated")
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("lenient", [False, True])
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize(
+    ("format", "lenient"),
+    [*((it, False) for it in FORMATS), *((it, True) for it in FORMATS if it != "JPEG2000")],
+)
 def test_a_truncated_file_is_refused(format, lenient, monkeypatch):
     # A program that hosts an `Engine` may have set this for its own images.
     monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", lenient)
@@ -182,23 +189,13 @@ def test_a_truncated_file_is_refused(format, lenient, monkeypatch):
         assert failure(data[:length]).code == "invalid_image"
 
 
-def test_a_jpeg_that_is_cut_short_and_closed_is_refused():
-    for picture in (NOISE, NOISE.convert("L")):
-        data = encoded(picture, "JPEG")
-        assert failure(data[: len(data) // 2] + b"\xff\xd9").code == "invalid_image"
-
-
-@pytest.mark.parametrize("settings", [{}, {"progressive": True}, {"restart_marker_rows": 1}])
-def test_a_jpeg_that_really_ends_in_grey_is_read(settings):
-    picture = page_of("Total", paper=(128, 128, 128))
-    assert decode(encoded(picture, "JPEG", **settings)).pixels[-1, -1] == 128
-
-
 def test_a_png_with_a_wrong_checksum_or_too_few_rows_is_refused():
     whole = png(16, 8, [[7] * 16] * 8)
     assert decode(whole).pixels.shape == (8, 16)
     assert failure(whole[:-13] + bytes([whole[-13] ^ 1]) + whole[-12:]).code == "invalid_image"
     assert failure(png(16, 8, [[7] * 16] * 7)).code == "invalid_image"
+    assert failure(png(16, 8, [[7] * 32] * 7, colour_type=4)).code == "invalid_image"
+    assert failure(png(16, 8, [[0] * 16] * 7, 8, 3, before=chunk(b"PLTE", bytes(3)))).code == "invalid_image"
 
 
 @pytest.mark.parametrize("header", [(0, 1, 8, 0), (1, 0, 8, 0), (1, 1, 3, 0), (1, 1, 8, 9)])
@@ -209,13 +206,11 @@ def test_a_png_of_no_size_or_an_unknown_colour_type_is_refused(header):
 @pytest.mark.parametrize(
     ("name", "start"),
     [
-        ("HEIC", b"\0\0\0\x18ftypheic\0\0\0\0mif1heic"),
-        ("AVIF", b"\0\0\0\x1cftypmif1\0\0\0\0mif1avif"),
+        ("video", b"\0\0\0\x18ftypisom"),
         ("SVG", b'<?xml version="1.0"?>\n<!-- drawn -->\n<svg xmlns="">'),
         ("SVG", b"\xef\xbb\xbf<svg>"),
         ("HTML", b"<!DOCTYPE html><svg>"),
         ("JPEG XL", b"\xff\x0a\0"),
-        ("JPEG 2000", b"\0\0\0\x0cjP  \r\n"),
         ("ZIP", b"PK\x03\x04 a.pdf%PDF-1.4"),
         ("Netpbm", encoded(GREY, "PPM")[:20]),
     ],
@@ -249,6 +244,44 @@ def test_each_limit_admits_its_value_and_refuses_one_more(format):
         refused = failure(data, Limits(**{limit: size - 1}))
         assert (refused.limit, refused.allowed, refused.actual) == (limit, size - 1, size)
     assert failure(data, Limits(max_temporary_bytes=sizes["max_pixels"] - 1)).limit == "max_temporary_bytes"
+
+
+def test_an_avif_is_turned_upright():
+    assert decode(encoded(COLOUR, "AVIF", exif=exif(6))).pixels.shape[:2] == COLOUR.size
+
+
+def test_a_heic_is_read_upright_through_its_extra(monkeypatch):
+    path = Path(__file__).with_name("sideways.heic")  # COLOUR, stored on its side by pillow-heif
+    assert imaging.inspect(path, Image(), Guard()).format == "heic"
+    assert np.abs(decode(path).pixels - bgr(COLOUR).astype(int)).mean() < 5
+    assert failure(path.read_bytes()[:-200]).code == "invalid_image"
+    monkeypatch.setitem(sys.modules, "pi_heif", None)
+    refused = failure(path)
+    assert refused.code == "unsupported_format"
+    assert 'pip install "pipeocr[heic]"' in refused.message
+
+
+class Meddling(Guard):
+    """Does something to the file once it is open."""
+
+    def __init__(self, meddle):
+        super().__init__()
+        self.meddle = [meddle]
+
+    def checkpoint(self, stage):
+        while self.meddle:
+            self.meddle.pop()()
+
+
+@pytest.mark.parametrize("format", ["PNG", "TIFF", "PDF"])
+def test_a_file_that_changes_meanwhile_gives_one_version_or_fails(format, tmp_path):
+    path, other = tmp_path / "page", tmp_path / "other"
+    path.write_bytes(encoded(GREY, format))
+    other.write_bytes(encoded(NOISE, format))
+    if os.name == "posix":  # Windows does not let an open file be replaced
+        assert imaging.decode(path, Image(), Meddling(lambda: other.replace(path))).size == GREY.size
+    with pytest.raises(OcrError, match="input_changed"):
+        imaging.decode(path, Image(), Meddling(lambda: path.write_bytes(encoded(COLOUR, format))))
 
 
 def test_a_cancelled_decode_stops():

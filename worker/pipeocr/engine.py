@@ -107,7 +107,7 @@ class Engine:
             guard = _guard(loaded, given, cancel)
             merged = loaded.options_for(given.options or Options())
             with guard.stage("decode"):
-                decoded = sources.decode(image, given.image, given.channels, guard)
+                decoded = sources.decode(image, given.image, given.channels, guard, merged)
             return loaded.read(decoded, merged, guard)
 
     def inspect(

@@ -49,10 +49,13 @@ def export(
     source: bytes | Path | None = None,
     image: Image | None = None,
     guard: Guard | None = None,
+    *,
+    break_signatures: bool = False,
 ) -> bytes:
     """One file from the results of one document, which are taken one at a time.
 
     `pdf` and `overlay` also need the `source` that was read and, if `read` had one, its `image`.
+    `pdf` refuses to change a signed PDF, unless `break_signatures`.
     """
     guard = guard or Guard(msgspec.structs.replace(DEFAULT_LIMITS, timeout_ms=None))
     output = Output(guard)
@@ -67,7 +70,15 @@ def export(
             raise refusal(f"{format} needs the image or document that was read")
         else:
             write = import_module(f".{format}", __name__).write
-            write(output, map(checked, _within_limits(results, guard)), source, image or Image(), guard)
+            settings = {"break_signatures": break_signatures} if format == "pdf" else {}
+            write(
+                output,
+                map(checked, _within_limits(results, guard)),
+                source,
+                image or Image(),
+                guard,
+                **settings,
+            )
     return output.getvalue()
 
 

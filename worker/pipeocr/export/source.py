@@ -1,7 +1,5 @@
 """The pixels behind a result, for the formats that show them."""
 
-from pathlib import Path
-
 from msgspec.structs import replace
 
 from pipeocr import imaging
@@ -12,7 +10,7 @@ from pipeocr_protocol import Image, OcrError, Result
 from .checks import refusal
 
 
-def pixels_of(result: Result, source: bytes | Path, image: Image, guard: Guard) -> Raster:
+def pixels_of(result: Result, source: imaging.Input, image: Image, guard: Guard) -> Raster:
     # A result knows the resolution at which its PDF page was rendered. Other formats ignore it.
     dpi = image.dpi or (result.dpi[0] if result.dpi else None)
     return imaging.decode(source, replace(image, page=result.page, dpi=dpi), guard).pixels

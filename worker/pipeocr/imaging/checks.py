@@ -3,6 +3,8 @@
 from pipeocr.runtime.guard import Guard
 from pipeocr_protocol import Image, OcrError
 
+POINTS_AN_INCH = 72
+
 
 def invalid(message: str) -> OcrError:
     return OcrError.of("invalid_image", "decode", message)

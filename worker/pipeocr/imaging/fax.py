@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
-from PIL import _imaging
+from PIL import Image as Pillow
 from PIL.TiffImagePlugin import FILLORDER, STRIPBYTECOUNTS, STRIPOFFSETS, ImageFileDirectory_v2
 
 from .checks import invalid
@@ -24,9 +24,10 @@ def _on_error(file: int, module: bytes | None, message: int, arguments: int) -> 
 _HANDLER = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_void_p)(
     _on_error
 )
-# This handler is beside libtiff's usual one. Pillow for Windows does not export the function.
+# This handler is beside libtiff's usual one. Where Pillow does not export the function, as on Windows, only
+# `_has_gap` finds damage.
 with suppress(OSError, AttributeError):
-    ctypes.CDLL(_imaging.__file__).TIFFSetErrorHandlerExt(_HANDLER)
+    ctypes.CDLL(vars(Pillow)["core"].__file__).TIFFSetErrorHandlerExt(_HANDLER)
 
 
 @contextmanager

@@ -4,6 +4,9 @@ import io
 import os
 import re
 import stat
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,6 +15,12 @@ from pipeocr_protocol import Failure, Format, Image, OcrError
 
 from .checks import invalid
 
+# A payload, a path, or a file that `opened` has already given.
+Input = bytes | memoryview | Path | BinaryIO
+Version = tuple[object, ...]
+
+# A file system may keep its times this coarsely, so a file changed so lately could change again unseen.
+_CLOCK_STEP_NS = 2_000_000_000
 # A PDF's header may follow up to 1,024 bytes of anything, such as the remains of a mail or HTTP header.
 _HEAD_BYTES = 1032
 
@@ -22,14 +31,14 @@ _READABLE: dict[Format, bytes] = {
     "webp": rb"RIFF....WEBP",
     "bmp": rb"BM.{12}.\x00\x00\x00",
     "gif": rb"GIF8[79]a",
+    "avif": rb"....ftyp(....){0,8}avi[fs]",
+    "heic": rb"....ftyp(he[iv][cxms]|m[is]f1)",
+    "jpeg2000": rb"\xff\x4f\xff\x51|\x00\x00\x00\x0cjP  ",
 }
 
 _UNREADABLE = {
-    "AVIF": rb"....ftyp(....){0,8}avi[fs]",
-    "HEIC": rb"....ftyp(he[iv][cxms]|m[is]f1)",
     "video": rb"....ftyp|\x1aE\xdf\xa3|RIFF....AVI ",
     "JPEG XL": rb"\xff\x0a|\x00\x00\x00\x0cJXL ",
-    "JPEG 2000": rb"\xff\x4f\xff\x51|\x00\x00\x00\x0cjP  ",
     "JPEG XR": rb"II\xbc\x01",
     "JBIG2": rb"\x97JB2",
     "DjVu": rb"AT&TFORM",
@@ -49,25 +58,40 @@ _UNREADABLE = {
 }
 
 
-def opened(source: bytes | memoryview | Path, guard: Guard) -> BinaryIO:
-    """A regular file or a payload, of no more than `max_input_bytes`. The caller closes it."""
-    if not isinstance(source, Path):
+@contextmanager
+def opened(source: Input, guard: Guard) -> Iterator[BinaryIO]:
+    """A regular file or a payload, of no more than `max_input_bytes`, which must not change meanwhile.
+
+    A file that is replaced by another stays open as it was. One that is written to fails the request.
+    """
+    if isinstance(source, bytes | memoryview):
         _check_length(len(source), guard)
-        return io.BytesIO(source)
-    try:
-        # Merely opening a device can act on it. The second look is for a file replaced in between.
-        _check_file(source.stat(), guard)
-        file = open(source, "rb", opener=_without_blocking)  # noqa: SIM115
-    except PermissionError:
-        raise _not_found("the worker has no permission to read the file") from None
-    except (OSError, ValueError):
-        raise _not_found("there is no file at that path") from None
-    try:
-        _check_file(os.fstat(file.fileno()), guard)
-    except OcrError:
-        file.close()
-        raise
-    return file
+        yield io.BytesIO(source)
+    elif isinstance(source, Path):
+        with _open(source, guard) as file:
+            before = os.fstat(file.fileno())
+            _check_file(before, guard)
+            try:
+                yield file
+            finally:
+                after = os.fstat(file.fileno())
+                if (before.st_size, before.st_mtime_ns) != (after.st_size, after.st_mtime_ns):
+                    raise OcrError.of(
+                        "input_changed", "decode", "the file changed while it was being read"
+                    ) from None
+    else:
+        source.seek(0)
+        yield source
+
+
+def settled_version(file: BinaryIO) -> Version | None:
+    """What tells a file on disk from any other, and from itself once changed. None if nothing does."""
+    if isinstance(file, io.BytesIO):
+        return None
+    status = os.fstat(file.fileno())
+    if abs(time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns)) < _CLOCK_STEP_NS:
+        return None
+    return file.name, status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def identify(file: BinaryIO, image: Image, guard: Guard) -> Format:
@@ -91,11 +115,22 @@ def _format_of(head: bytes) -> Format:
         return "pdf"
     for name, magic in _UNREADABLE.items():
         if re.match(magic, head, re.DOTALL):
-            message = f"{name} files are not supported; convert to PNG, JPEG, TIFF, WebP, BMP, GIF or PDF"
+            message = f"{name} files are not supported; convert to PNG, JPEG, TIFF or PDF"
             raise OcrError.of("unsupported_format", "decode", message)
     if b"%PDF-" in head:  # only now, since an archive may begin with a PDF inside it
         return "pdf"
     raise invalid("the file does not begin as any image or PDF does" if head else "the file is empty")
+
+
+def _open(path: Path, guard: Guard) -> BinaryIO:
+    try:
+        # Merely opening a device can act on it, so the path is looked at first, and the open file again.
+        _check_file(path.stat(), guard)
+        return open(path, "rb", opener=_without_blocking)
+    except PermissionError:
+        raise _not_found("the worker has no permission to read the file") from None
+    except (OSError, ValueError):
+        raise _not_found("there is no file at that path") from None
 
 
 def _without_blocking(path: str, flags: int) -> int:

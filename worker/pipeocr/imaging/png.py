@@ -3,6 +3,7 @@
 import io
 import struct
 import zlib
+from collections.abc import Iterator
 from typing import BinaryIO
 
 from PIL.PngImagePlugin import PngImageFile
@@ -21,17 +22,14 @@ def open_png(file: BinaryIO, guard: Guard) -> PngImageFile:
     """A still PNG with every checksum right and its end present."""
     kept = io.BytesIO()
     kept.write(file.read(8))
-    depth, kind = 8, b""
-    while kind != b"IEND":
-        guard.checkpoint("decode")
-        start = kept.tell()
-        length, kind = struct.unpack(">I4s", head := file.read(8))
+    depth = 8
+    for kind, length in chunks(file, guard):
         if kind == b"acTL" and int.from_bytes(file.read(4)) > 1:
             raise invalid("the PNG is animated")
         if kind not in _ESSENTIAL and kind not in _USEFUL:
-            file.seek(length + (0 if kind == b"acTL" else 4), io.SEEK_CUR)
             continue
-        kept.write(head)
+        start = kept.tell()
+        kept.write(length.to_bytes(4) + kind)
         if not _copy_chunk(file, kept, length, zlib.crc32(kind)):
             if kind in _ESSENTIAL:
                 raise invalid("the PNG is truncated or damaged: a checksum is wrong")
@@ -42,7 +40,19 @@ def open_png(file: BinaryIO, guard: Guard) -> PngImageFile:
     kept.seek(0)
     picture = PngImageFile(kept)
     _scale_transparent_colour(picture, depth)
+    picture.info["depth"] = depth
     return picture
+
+
+def chunks(file: BinaryIO, guard: Guard) -> Iterator[tuple[bytes, int]]:
+    """The kind and length of each chunk, with the file at its data."""
+    at, kind = 8, b""
+    while kind != b"IEND":
+        guard.checkpoint("decode")
+        file.seek(at)
+        length, kind = struct.unpack(">I4s", file.read(8))
+        yield kind, length
+        at += length + 12
 
 
 def _copy_chunk(file: BinaryIO, kept: BinaryIO, length: int, checksum: int) -> bool:

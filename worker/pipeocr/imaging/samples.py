@@ -33,7 +33,7 @@ def from_colour(samples: Raster, order: Order, guard: Guard, *, reuse: bool = Fa
     """
     height, width, channels = samples.shape
     # Every 16th row finds the colour in nearly any page that has some.
-    if _is_grey(samples[::16]) and _is_grey(samples):
+    if is_grey(samples[::16]) and is_grey(samples):
         grey = allocate((height, width), guard)
         for rows in strips(height, width):
             grey[rows] = cv2.extractChannel(samples[rows], 0)
@@ -67,7 +67,7 @@ def from_deep_grey(samples: NDArray[Any], guard: Guard) -> Raster:
     return grey
 
 
-def _is_grey(samples: Raster) -> bool:
+def is_grey(samples: Raster) -> bool:
     for rows in strips(*samples.shape[:2]):
         first, second, third, *_ = cv2.split(samples[rows])
         if not (np.array_equal(first, second) and np.array_equal(first, third)):

@@ -13,7 +13,7 @@ from pipeocr import imaging
 from pipeocr.runtime.guard import Guard
 from pipeocr.runtime.validation import refusal, validated
 from pipeocr.values.page import Page
-from pipeocr_protocol import Image, Pixels, RawPixels
+from pipeocr_protocol import Image, Options, Pixels, RawPixels
 
 from . import pictures, views
 from .checks import chosen_page
@@ -25,7 +25,7 @@ Source = File | Pillow.Image | NDArray[Any] | RawPixels
 _BLOCK = 1 << 20
 
 
-def decode(source: Source, image: Image, order: Order, guard: Guard) -> Page:
+def decode(source: Source, image: Image, order: Order, guard: Guard, options: Options) -> Page:
     if isinstance(source, np.ndarray):
         return Page(views.of_array(source, order, guard), chosen_page(image, 1))
     if isinstance(source, Pillow.Image):
@@ -33,7 +33,7 @@ def decode(source: Source, image: Image, order: Order, guard: Guard) -> Page:
     if isinstance(source, RawPixels):
         pixels = validated(Pixels(source.format, source.width, source.height, source.stride), Pixels)
         return imaging.decode(_flat(source.data), replace(image, pixels=pixels), guard)
-    return imaging.decode(path_or_bytes(source, guard), image, guard)
+    return imaging.decode(path_or_bytes(source, guard), image, guard, options)
 
 
 def path_or_bytes(file: File, guard: Guard) -> Path | bytes | memoryview:

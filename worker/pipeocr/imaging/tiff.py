@@ -2,13 +2,14 @@
 
 import re
 import struct
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO, ClassVar, cast
 
 from PIL.TiffImagePlugin import TiffImageFile
 
 from pipeocr.runtime.guard import Guard
 
 from .checks import invalid
+from .files import Version, settled_version
 
 _NEW_SUBFILE_TYPE = 254  # the lowest tag, so always the first of a directory
 _SHORT = 3
@@ -16,13 +17,18 @@ _NOT_A_PAGE = 0b101  # a thumbnail or a transparency mask
 
 
 class Tiff:
+    # Where the last file's pages are, so that its next page does not cost another walk along the chain.
+    _last: ClassVar[tuple[Version | None, list[int]]] = None, []
+
     def __init__(self, file: BinaryIO, guard: Guard) -> None:
         self._file = file
         signature = file.read(4)
         self._order = "<" if signature.startswith(b"II") else ">"
         # BigTIFF widens counts and offsets to 8 bytes.
         self._count, self._offset, self._first_at = ("Q", "Q", 8) if b"+" in signature else ("H", "I", 4)
-        self.pages = self._find_pages(guard)
+        version, kept = settled_version(file), Tiff._last
+        self.pages = kept[1] if version and version == kept[0] else self._find_pages(guard)
+        Tiff._last = version, self.pages
 
     def open(self, page: int) -> TiffImageFile:
         self._file.seek(0)
@@ -53,22 +59,20 @@ class Tiff:
 
 
 class _AsStored(TiffImageFile):
-    def _setup(self) -> None:
-        super()._setup()
-        if self.use_load_libtiff:
-            # libtiff gives samples in the machine's byte order. Pillow allows for that only if unsigned.
-            (tile,) = self.tile
-            assert isinstance(tile.args, tuple)
-            layout, *rest = tile.args
-            self.tile = [tile._replace(args=(re.sub(r"(;16|;32)B?([SF])$", r"\1N\2", layout), *rest))]
-
-    def _load_libtiff(self) -> Any:
+    def load(self) -> Any:
+        if not self.tile or self.tile[0].codec_name != "libtiff":
+            return super().load()
+        # libtiff gives samples in the machine's byte order. Pillow allows for that only if unsigned.
+        (codec, extent, offset, arguments), *_ = self.tile
+        assert isinstance(arguments, tuple)
+        layout = re.sub(r"(;16|;32)B?([SF])$", r"\1N\2", arguments[0])
+        self.tile = [type(self.tile[0])(codec, extent, offset, (layout, *arguments[1:]))]
         if self.info["compression"] != "group4":
-            return super()._load_libtiff()
+            return super().load()
         from .fax import refusing_damage
 
         with refusing_damage(cast(BinaryIO, self.fp), self.tag_v2):
-            return super()._load_libtiff()
+            return super().load()
 
     def load_end(self) -> None:
         """Pillow would apply the orientation here, to a copy, and whatever `apply_exif` says."""

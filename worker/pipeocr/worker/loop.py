@@ -97,7 +97,7 @@ class _Task:
 
         options = self._loaded.options_for(self._request.options)
         with self._guard.stage("decode"), self._confined("decode"):
-            page = imaging.decode(self._source, self._request.image, self._guard)
+            page = imaging.decode(self._source, self._request.image, self._guard, options)
         self._source = b""  # a payload may be as large as its pixels
         json = self._success(self._loaded.read(page, options, self._guard))
         self._guard.limits.check("max_output_bytes", len(json), "reply", "the reply has {} bytes")
@@ -122,7 +122,14 @@ class _Task:
             raise refusal("export needs a framed request, since the file is the reply's payload")
         results = (parsed(result, Result) for result in request.results)
         with self._confined("export"):
-            file = export(request.format, results, self._source or None, request.image, self._guard)
+            file = export(
+                request.format,
+                results,
+                self._source or None,
+                request.image,
+                self._guard,
+                break_signatures=request.break_signatures,
+            )
         if len(file) > framing.MAX_LENGTH:
             raise OcrError.over_limit("export", "max_export_bytes", framing.MAX_LENGTH, len(file), "{} bytes")
         return self._success(Exported(request.format, FORMATS[request.format].media_type)), file

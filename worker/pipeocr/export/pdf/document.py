@@ -6,50 +6,60 @@ from contextlib import closing, contextmanager
 from itertools import accumulate, islice
 from typing import Any, BinaryIO
 
+import numpy as np
 import pikepdf
-from pikepdf import Array, Matrix, Name, Page, Pdf
+from pikepdf import Array, Name, Page, Pdf
 
 from pipeocr.imaging.checks import invalid
-from pipeocr.imaging.pdf import document
+from pipeocr.imaging.pdf.documents import document, open_objects
+from pipeocr.imaging.pdf.glyphs import text_objects
+from pipeocr.imaging.pdf.rendering import Canvas
 from pipeocr.runtime.guard import Guard
 from pipeocr_protocol import Result
 
 from ..checks import Output, refusal
 from ..source import check_fit, mismatch
-from .existing import without_existing_text
+from .claims import settle_signatures, settle_standards
+from .existing import compare
 from .font import Font
 from .layer import Layer
+from .muting import Muter
 from .streams import deflated, save
 
 # PDFium keeps each image that it has met until its document is closed.
 PAGES_AN_OPENING = 16
-
-# For each /Rotate, from the unit square as it is shown, with y down, to the unit square of the page.
-SHOWN_TO_PAGE = {
-    0: Matrix(1, 0, 0, -1, 0, 1),
-    90: Matrix(0, 1, 1, 0, 0, 0),
-    180: Matrix(-1, 0, 0, 1, 1, 0),
-    270: Matrix(0, -1, -1, 0, 1, 1),
-}
+# PDF/A-1 allows no longer array, and no larger number. The font has a width for each character.
+PDF_A_1_ARRAY, PDF_A_1_NUMBER = 8191, 32_767
 
 
-def add_text(output: Output, results: Iterable[Result], file: BinaryIO, guard: Guard) -> None:
-    with document(file) as shown:
-        page_count = len(shown)
-    with _opened(file) as pdf:
+def add_text(
+    output: Output,
+    results: Iterable[Result],
+    file: BinaryIO,
+    password: str | None,
+    guard: Guard,
+    *,
+    break_signatures: bool,
+) -> None:
+    with document(file, password) as opened:
+        page_count = len(opened.shown)
+    with _opened(file, password) as pdf:
         pages = list(pdf.pages)
         if len(pages) != page_count:
             raise invalid("the PDF is damaged: its page tree can be read in more than one way")
-        font = Font(pdf)
-        changed = False
+        font, muter = Font(pdf), Muter(pdf)
+        changed, longest_side = False, 0
         for batch in _batches(results, page_count):
-            with document(file) as shown:
+            with document(file, password) as opened:
                 for result in batch:
-                    with closing(shown[result.page]) as shown_page:
-                        changed |= _add_layer(pdf, font, pages[result.page], shown_page, result, guard)
+                    with closing(opened.shown[result.page]) as shown:
+                        changed |= _update(pdf, font, muter, pages[result.page], shown, result, guard)
+                    longest_side = max(longest_side, result.width, result.height)
         if changed:
+            settle_signatures(pdf, break_signatures=break_signatures)
+            fits = len(font) < PDF_A_1_ARRAY and longest_side <= PDF_A_1_NUMBER
             font.finish()
-            save(pdf, output)
+            save(pdf, output, keep_version=settle_standards(pdf, is_within_pdf_a_1=fits))
         else:
             # The very same bytes, so that a signature still holds.
             file.seek(0)
@@ -57,10 +67,9 @@ def add_text(output: Output, results: Iterable[Result], file: BinaryIO, guard: G
 
 
 @contextmanager
-def _opened(file: BinaryIO) -> Iterator[Pdf]:
+def _opened(file: BinaryIO, password: str | None) -> Iterator[Pdf]:
     try:
-        file.seek(0)
-        with Pdf.open(file) as pdf:
+        with open_objects(file, password) as pdf:
             yield pdf
     except (pikepdf.PdfError, pikepdf.PasswordError):
         raise invalid("the PDF is too damaged to be rewritten") from None
@@ -79,27 +88,22 @@ def _batches(results: Iterable[Result], page_count: int) -> Iterator[list[Result
         yield batch
 
 
-def _add_layer(pdf: Pdf, font: Font, page: Page, shown_page: Any, result: Result, guard: Guard) -> bool:
-    """Whether the page gained any. Its geometry is taken from PDFium, which rendered it to be read."""
+def _update(pdf: Pdf, font: Font, muter: Muter, page: Page, shown: Any, result: Result, guard: Guard) -> bool:
+    """Whether the page has changed. Its geometry is taken from PDFium, which rendered it to be read."""
     guard.checkpoint("export")
-    check_fit(result, *shown_page.get_size())
-    to_page = _pixels_to_page(result, shown_page)
-    blocks = without_existing_text(result, shown_page, to_page.inverse(), guard)
-    if not any(blocks):
-        return False
-    placement = " ".join(f"{number:.9f}" for number in to_page.shorthand)
-    _append(pdf, page, f"{placement} cm\n{Layer(pdf, font, page, result).operators(blocks)}")
-    return True
-
-
-def _pixels_to_page(result: Result, shown_page: Any) -> Matrix:
-    left, bottom, right, top = shown_page.get_bbox()
-    to_unit = Matrix(1 / result.width, 0, 0, 1 / result.height, 0, 0)
-    return (
-        to_unit
-        @ SHOWN_TO_PAGE[shown_page.get_rotation()]
-        @ Matrix(right - left, 0, 0, top - bottom, left, bottom)
-    )
+    check_fit(result, *shown.get_size())
+    canvas = Canvas(shown, result.width, result.height)
+    false_fonts, blocks = compare(result, text_objects(canvas, guard), guard)
+    if false_fonts:
+        muter.mute(page, false_fonts)
+    if has_words := any(line.text.strip() for block in blocks for line in block.lines):
+        placement = " ".join(f"{number:.9f}" for number in np.linalg.inv(canvas.to_pixels())[:, :2].flat)
+        _append(
+            pdf, page, f"{placement} cm\n{Layer(pdf, font, page, result).operators(blocks, result.rotation)}"
+        )
+    if result.rotation:
+        page.Rotate = (shown.get_rotation() + result.rotation) % 360
+    return has_words or bool(result.rotation)
 
 
 def _append(pdf: Pdf, page: Page, operators: str) -> None:

@@ -4,10 +4,11 @@ import struct
 
 from pikepdf import Dictionary, Name, Pdf, String
 
-from ..characters import columns
+from pipeocr.values.script import breadth
+
 from ..checks import refusal
+from .frames import ADVANCES, BOTTOM, EM, FILE, NARROW, SPACE, TOP, WIDE
 from .streams import deflated
-from .truetype import ADVANCES, BOTTOM, EM, NARROW, SPACE, TOP, WIDE, font_file
 
 NAME = Name("/PipeocrFrames")
 MAX_CODE = 0xFFFF
@@ -17,8 +18,8 @@ SECTION = 100
 TO_UNICODE = """/CIDInit /ProcSet findresource begin 12 dict begin begincmap
 /CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def
 /CMapName /Adobe-Identity-UCS def /CMapType 2 def
-1 begincodespacerange <0000> <FFFF> endcodespacerange
-{}
+1 begincodespacerange <{lowest}> <{highest}> endcodespacerange
+{body}
 endcmap CMapName currentdict /CMap defineresource pop end end
 """
 
@@ -41,13 +42,16 @@ class Font:
         self._codes = Codes()
         self.object = pdf.make_indirect(Dictionary(Type=Name.Font, Subtype=Name.Type0, BaseFont=NAME))
 
+    def __len__(self) -> int:
+        return len(self._codes)
+
     def encode(self, text: str) -> str:
         return text.translate(self._codes)
 
     def finish(self) -> None:
         characters = [chr(character) for character in self._codes]
         glyphs = [_glyph(character) for character in characters]
-        data = font_file()
+        data = FILE.read_bytes()
         descriptor = Dictionary(
             Type=Name.FontDescriptor,
             FontName=NAME,
@@ -71,7 +75,8 @@ class Font:
         )
         self.object.Encoding = Name("/Identity-H")
         self.object.DescendantFonts = [self._pdf.make_indirect(descendant)]
-        self.object.ToUnicode = deflated(self._pdf, _to_unicode(characters))
+        entries = [f"<{code:04X}> <{it.encode('utf-16-be').hex()}>" for code, it in enumerate(characters, 1)]
+        self.object.ToUnicode = deflated(self._pdf, to_unicode(entries, "bfchar", 4))
 
 
 def advance(text: str) -> float:
@@ -82,11 +87,11 @@ def advance(text: str) -> float:
 
 
 def _glyph(character: str) -> int:
-    return SPACE if character == " " else WIDE if columns(character) == 2 else NARROW
+    return SPACE if character == " " else WIDE if breadth(character) == 2 else NARROW
 
 
-def _to_unicode(characters: list[str]) -> bytes:
-    entries = [f"<{code:04X}> <{c.encode('utf-16-be').hex()}>" for code, c in enumerate(characters, 1)]
+def to_unicode(entries: list[str], kind: str, digits: int) -> bytes:
+    """A map from codes of so many hexadecimal digits to text."""
     sections = (entries[start : start + SECTION] for start in range(0, len(entries), SECTION))
-    body = "\n".join("\n".join((f"{len(part)} beginbfchar", *part, "endbfchar")) for part in sections)
-    return TO_UNICODE.format(body).encode()
+    body = "\n".join("\n".join((f"{len(part)} begin{kind}", *part, f"end{kind}")) for part in sections)
+    return TO_UNICODE.format(lowest="0" * digits, highest="F" * digits, body=body).encode()

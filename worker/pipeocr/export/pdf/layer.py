@@ -10,13 +10,13 @@ from itertools import pairwise
 
 from pikepdf import Dictionary, Name, Object, Page, Pdf
 
-from pipeocr_protocol import Line, Result
+from pipeocr.values.script import has_right_to_left
+from pipeocr_protocol import Block, Result
 
-from ..characters import has_right_to_left
 from ..shapes import DESCENT, Frame, main_direction, quarter_turn
 from .font import Font, advance
-from .runs import Run, drift, runs_by_row, text_of
 from .streams import deflated
+from .strings import TextString, drift, strings_by_row, text_of
 
 # In font sizes. Poppler ends a line that strays 0.5 from level, and a word that strays at all.
 MAX_DRIFT = 0.45
@@ -33,63 +33,63 @@ class Layer:
         self._extent = [-result.width, -result.height, 2 * result.width, 2 * result.height]
         self._font_name = self._resource(Name.Font, font.object)
 
-    def operators(self, blocks: Sequence[Sequence[Line]], turn: int = 0) -> str:
+    def operators(self, blocks: Sequence[Block], turn: int = 0) -> str:
         """`turn` is the clockwise turn with which these pixels will be shown."""
-        main = quarter_turn(main_direction([line for lines in blocks for line in lines]))
-        rows = [row for lines in blocks for row in runs_by_row(lines)]
+        main = quarter_turn(main_direction([line for block in blocks for line in block.lines]))
+        rows = [row for block in blocks for row in strings_by_row(block)]
         # Poppler gives the paragraphs of a page whose text runs upwards last first.
         if rows and (main + turn) % 360 == 270:
-            shown = "".join(self._line(run, run.degrees) for row in rows for run in row)
+            shown = "".join(self._line(string, string.degrees) for row in rows for string in row)
             return self._whole("\n".join(map(text_of, rows)), shown, main, rows[0][0].size)
         return "".join(self._row(row, main) for row in rows)
 
-    def _row(self, row: Sequence[Run], main: int) -> str:
+    def _row(self, row: Sequence[TextString], main: int) -> str:
         text, size = text_of(row), row[0].size
         # Poppler cuts a slanted row into scraps, and a line across the others upsets the order of them all.
         is_level = drift(row) <= MAX_DRIFT * size and (quarter_turn(row[0].degrees) - main) % 360 == 0
         if is_level or has_right_to_left(text):  # which it would take backwards from a span
-            lines = (self._line(run, quarter_turn(run.degrees)) for run in row)
+            lines = (self._line(string, quarter_turn(string.degrees)) for string in row)
             return "".join(
                 line + bridge for line, bridge in zip(lines, [*self._bridges(row), ""], strict=True)
             )
-        return self._whole(text, "".join(self._line(run, run.degrees) for run in row), main, size)
+        return self._whole(text, "".join(self._line(string, string.degrees) for string in row), main, size)
 
-    def _line(self, run: Run, degrees: float) -> str:
+    def _line(self, string: TextString, degrees: float) -> str:
         """Each word centred on its place in the line, stretched to its width and drawn at the given angle."""
-        line, drawn = Frame.at(run.degrees), Frame.at(degrees)
+        line, drawn = Frame.at(string.degrees), Frame.at(degrees)
         turn = _turn(drawn)
-        starts = [box.left for _, box in run.words[1:]]
-        parts = [f"BT 3 Tr {self._font_name} {run.size:.2f} Tf"]
-        for (text, box), following in zip(run.words, [*starts, math.inf], strict=True):
-            width = max(1, box.width / 2, min(box.width, following - MIN_GAP * run.size - box.left))
-            x, y = line.on_page(box.left + width / 2, run.middle)
-            dx, dy = drawn.on_page(-width / 2, (0.5 - DESCENT) * run.size)
-            stretch = max(0.01, 100 * width / (advance(text) * run.size))
+        starts = [box.left for _, box in string.words[1:]]
+        parts = [f"BT 3 Tr {self._font_name} {string.size:.2f} Tf"]
+        for (text, box), following in zip(string.words, [*starts, math.inf], strict=True):
+            width = max(1, box.width / 2, min(box.width, following - MIN_GAP * string.size - box.left))
+            x, y = line.on_page(box.left + width / 2, string.middle)
+            dx, dy = drawn.on_page(-width / 2, (0.5 - DESCENT) * string.size)
+            stretch = max(0.01, 100 * width / (advance(text) * string.size))
             # PDFium sorts strings that start level with one another, as vertical columns do, from the left.
             is_sideways = abs(drawn.sin) > abs(drawn.cos)
-            strings = (text[:-1], text[-1] + " ") if is_sideways and text[1:] else (text + " ",)
-            shown = " ".join(f"<{self._font.encode(string)}> Tj" for string in strings)
+            pieces = (text[:-1], text[-1] + " ") if is_sideways and text[1:] else (text + " ",)
+            shown = " ".join(f"<{self._font.encode(piece)}> Tj" for piece in pieces)
             parts.append(f"{turn} {x + dx:.1f} {y + dy:.1f} Tm {stretch:.2f} Tz {shown}")
         return "\n".join([*parts, "ET\n"])
 
-    def _bridges(self, row: Sequence[Run]) -> Iterator[str]:
+    def _bridges(self, row: Sequence[TextString]) -> Iterator[str]:
         """A stretched space for each gap in a row, or Poppler would read a receipt's columns downwards."""
         frame = Frame.at(quarter_turn(row[0].degrees))
         origin, _ = frame.of_page(*row[0].start)
         column = 0
-        for run, following in pairwise(row):
-            (left, y), (right, _) = frame.of_page(*run.end), frame.of_page(*following.start)
-            column += len(text_of([run])) + 1
-            if right - left < run.size:
+        for string, following in pairwise(row):
+            (left, y), (right, _) = frame.of_page(*string.end), frame.of_page(*following.start)
+            column += len(text_of([string])) + 1
+            if right - left < string.size:
                 yield ""
                 continue
             # It keeps two spaces or more as a word, and adds one on each side. Enough keep columns aligned.
             wanted = round((right - origin) / (advance("0") * row[0].size)) - column - 1
             spaces = max(2, min(MAX_SPACES, wanted))
             column += spaces + 1
-            margin = MIN_GAP * run.size
-            x, y = frame.on_page(left + margin, y + (0.5 - DESCENT) * run.size)
-            stretch = 100 * (right - left - 2 * margin) / (advance(" ") * run.size)
+            margin = MIN_GAP * string.size
+            x, y = frame.on_page(left + margin, y + (0.5 - DESCENT) * string.size)
+            stretch = 100 * (right - left - 2 * margin) / (advance(" ") * string.size)
             space = f"{_turn(frame)} {x:.1f} {y:.1f} Tm {stretch:.2f} Tz <{self._font.encode(' ')}> Tj"
             yield f"BT {_span(' ' * spaces, space)} ET\n"
 

@@ -1,9 +1,7 @@
 """A page's image as a PDF holds it: in the file's own compression where PDF has that, and never with loss."""
 
 import io
-import struct
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -14,6 +12,7 @@ from PIL import TiffImagePlugin as Tiff
 from pipeocr import imaging
 from pipeocr.imaging.metadata import orientation_and_dpi
 from pipeocr.imaging.pictures import open_page
+from pipeocr.imaging.png import chunks, open_png
 from pipeocr.runtime.guard import Guard
 from pipeocr.values.page import Raster
 from pipeocr_protocol import Image, Result
@@ -21,7 +20,6 @@ from pipeocr_protocol import Image, Result
 from ..source import check_fit, pixels_of
 
 COLOUR_SPACES = {"L": Name.DeviceGray, "RGB": Name.DeviceRGB, "CMYK": Name.DeviceCMYK}
-PNG_GREY, PNG_RGB, PNG_PALETTE = 0, 2, 3
 GROUP_4 = 4
 BLACK_IS_ZERO = 1
 
@@ -32,7 +30,7 @@ class Picture(NamedTuple):
     orientation: int = 1
 
 
-def picture_of(result: Result, source: bytes | Path, image: Image, guard: Guard) -> Picture:
+def picture_of(result: Result, source: imaging.Input, image: Image, guard: Guard) -> Picture:
     picture = None if image.pixels else _as_stored(source, replace(image, page=result.page), guard)
     picture = picture or _compressed(pixels_of(result, source, image, guard), guard)
     width, height = picture.entries["Width"], picture.entries["Height"]
@@ -40,7 +38,7 @@ def picture_of(result: Result, source: bytes | Path, image: Image, guard: Guard)
     return picture
 
 
-def _as_stored(source: bytes | Path, image: Image, guard: Guard) -> Picture | None:
+def _as_stored(source: imaging.Input, image: Image, guard: Guard) -> Picture | None:
     with imaging.opened(source, guard) as file:
         format = imaging.identify(file, image, guard)
         opened, _, _ = open_page(file, format, image, guard)
@@ -49,8 +47,7 @@ def _as_stored(source: bytes | Path, image: Image, guard: Guard) -> Picture | No
             file.seek(0)
             picture = _jpeg(opened, file.read())
         elif format == "png" and "transparency" not in opened.info:
-            file.seek(0)
-            picture = _png(file.read())
+            picture = _png(opened, file, guard)
         elif format == "tiff" and opened.mode == "1":
             picture = _group_4(opened)
         if picture and image.apply_exif:
@@ -70,7 +67,8 @@ def _compressed(pixels: Raster, guard: Guard) -> Picture:
         file.seek(0)
         picture = _group_4(Tiff.TiffImageFile(file), inverted=True)
     else:
-        picture = _png(cv2.imencode(".png", pixels)[1].tobytes())
+        file = io.BytesIO(cv2.imencode(".png", pixels)[1].tobytes())
+        picture = _png(open_png(file, guard), file, guard)
     assert picture
     return picture
 
@@ -82,25 +80,21 @@ def _jpeg(opened: Any, data: bytes) -> Picture:
     return Picture(data, entries)
 
 
-def _png(data: bytes) -> Picture | None:
+def _png(opened: Any, file: BinaryIO, guard: Guard) -> Picture | None:
     """A PNG's compressed rows are a PDF image as they stand, unless interlaced, deep or with alpha."""
-    chunks: dict[bytes, list[memoryview]] = {}
-    at = 8
-    while b"IEND" not in chunks:
-        length, kind = struct.unpack_from(">I4s", data, at)
-        chunks.setdefault(kind, []).append(memoryview(data)[at + 8 : at + 8 + length])
-        at += length + 12
-    width, height, depth, colour, _, _, interlaced = struct.unpack_from(">II5B", chunks[b"IHDR"][0])
-    if interlaced or depth > 8 or colour not in (PNG_GREY, PNG_RGB, PNG_PALETTE) or b"IDAT" not in chunks:
+    depth, colours = opened.info["depth"], len(opened.getbands())
+    if opened.info.get("interlace") or depth > 8 or opened.mode not in ("1", "L", "P", "RGB"):
         return None
-    space: Any = Name.DeviceRGB if colour == PNG_RGB else Name.DeviceGray
-    if colour == PNG_PALETTE:
-        palette = b"".join(chunks.get(b"PLTE", ())).ljust(3 << depth, b"\0")[: 3 << depth]
+    space: Any = COLOUR_SPACES.get(opened.mode, Name.DeviceGray)
+    if opened.mode == "P":
+        palette = (opened.palette.palette if opened.palette else b"").ljust(3 << depth, b"\0")[: 3 << depth]
         space = Array([Name.Indexed, Name.DeviceRGB, (1 << depth) - 1, String(palette)])
-    entries = _entries(width, height, space, depth, Name.FlateDecode)
-    colours = 3 if colour == PNG_RGB else 1
-    entries["DecodeParms"] = Dictionary(Predictor=15, Colors=colours, BitsPerComponent=depth, Columns=width)
-    return Picture(b"".join(chunks[b"IDAT"]), entries)
+    entries = _entries(opened.width, opened.height, space, depth, Name.FlateDecode)
+    entries["DecodeParms"] = Dictionary(
+        Predictor=15, Colors=colours, BitsPerComponent=depth, Columns=opened.width
+    )
+    rows = b"".join(file.read(length) for kind, length in chunks(file, guard) if kind == b"IDAT")
+    return Picture(rows, entries) if rows else None
 
 
 def _group_4(opened: Any, inverted: bool = False) -> Picture | None:

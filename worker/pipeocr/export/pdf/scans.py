@@ -1,11 +1,11 @@
 """A new PDF from an image file, with a page for each result."""
 
 from collections.abc import Iterable
-from pathlib import Path
 
 from pikepdf import Dictionary, Pdf
 
-from pipeocr.imaging.pdf import POINTS_AN_INCH
+from pipeocr.imaging import Input
+from pipeocr.imaging.checks import POINTS_AN_INCH
 from pipeocr.runtime.guard import Guard
 from pipeocr_protocol import Image, Result
 
@@ -34,7 +34,7 @@ UPRIGHT = {
 }
 
 
-def bind(output: Output, results: Iterable[Result], source: bytes | Path, image: Image, guard: Guard) -> None:
+def bind(output: Output, results: Iterable[Result], source: Input, image: Image, guard: Guard) -> None:
     with Pdf.new() as pdf:
         font = Font(pdf)
         size = 0
@@ -49,9 +49,7 @@ def bind(output: Output, results: Iterable[Result], source: bytes | Path, image:
             operators = (
                 f"q {width} 0 0 {height} 0 0 cm {UPRIGHT[picture.orientation]} cm /Scan Do Q\n"
                 f"{width / result.width:.9f} 0 0 {-height / result.height:.9f} 0 {height} cm\n"
-                + Layer(pdf, font, page, result).operators(
-                    [block.lines for block in result.blocks], result.rotation
-                )
+                + Layer(pdf, font, page, result).operators(result.blocks, result.rotation)
             )
             page.Contents = deflated(pdf, operators.encode())
             size += len(picture.data)

@@ -14,10 +14,10 @@ def deflated(pdf: Pdf, data: bytes, **entries: object) -> Stream:
     return pdf.make_stream(zlib.compress(data, LEVEL), Filter=Name.FlateDecode, **entries)
 
 
-def save(pdf: Pdf, output: Output) -> None:
+def save(pdf: Pdf, output: Output, *, keep_version: bool = False) -> None:
     pdf.save(
         output,
-        min_version="1.5",  # for ActualText
+        min_version="" if keep_version else "1.5",  # for ActualText
         compress_streams=False,
         stream_decode_level=None if pdf.is_encrypted else StreamDecodeLevel.none,
         fix_metadata_version=False,

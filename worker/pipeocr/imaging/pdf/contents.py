@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from pypdfium2 import PdfMatrix, raw
+from pypdfium2 import PdfImage, PdfMatrix, raw
 
 from pipeocr.runtime.guard import Guard
+from pipeocr.values.page import Raster
 
-from .checks import check_size
-from .pdf import POINTS_AN_INCH
+from ..checks import POINTS_AN_INCH, check_size
 
 # Drawn text gets at least the first, at which 6-point type is 17 pixels high, and at most the second.
 _DRAWN_DPI = (200, 600)
@@ -25,11 +25,15 @@ class Contents:
     dpi: float
     images: list[Any]
     large_images: list[Any]  # those that are more than a logo
+    is_drawn: bool  # whether it shows anything but images
+    texts: list[Any]  # those that are painted
 
 
-def survey(page: Any, guard: Guard) -> Contents:
+def contents_of(page: Any, unit: float, guard: Guard) -> Contents:
+    """`unit` is the page's /UserUnit: the points in each of its own units."""
     page_area = math.prod(page.get_size())
     images: list[tuple[Any, int]] = []
+    texts: list[Any] = []
     # A scan may come in strips, so images are gathered by their resolution.
     shares: Counter[int] = Counter()
     finest: dict[int, float] = {}
@@ -37,9 +41,9 @@ def survey(page: Any, guard: Guard) -> Contents:
     top = (raw.FPDFPage_GetObject(page, index) for index in range(raw.FPDFPage_CountObjects(page)))
     for item, outer in _leaves(top, PdfMatrix(), guard):
         if raw.FPDFPageObj_GetType(item) != raw.FPDF_PAGEOBJ_IMAGE:
-            is_drawn = (
-                is_drawn or raw.FPDFTextObj_GetTextRenderMode(item) != raw.FPDF_TEXTRENDERMODE_INVISIBLE
-            )
+            if raw.FPDFTextObj_GetTextRenderMode(item) != raw.FPDF_TEXTRENDERMODE_INVISIBLE:
+                is_drawn = True
+                texts += [item] * (raw.FPDFPageObj_GetType(item) == raw.FPDF_PAGEOBJ_TEXT)
             continue
         header = raw.FPDF_IMAGEOBJ_METADATA()
         raw.FPDFImageObj_GetImageMetadata(item, None, header)
@@ -48,7 +52,7 @@ def survey(page: Any, guard: Guard) -> Contents:
         if not (header.width and header.height and 0 < area < math.inf):
             continue
         check_size(header.width, header.height, guard, "an image in the PDF")
-        dpi = POINTS_AN_INCH * max(header.width / math.hypot(a, b), header.height / math.hypot(c, d))
+        dpi = POINTS_AN_INCH / unit * max(header.width / math.hypot(a, b), header.height / math.hypot(c, d))
         images.append((item, round(dpi)))
         shares[round(dpi)] += min(area / page_area, 1)
         finest[round(dpi)] = dpi
@@ -61,7 +65,24 @@ def survey(page: Any, guard: Guard) -> Contents:
         max(scans) if is_plain and max(scans) >= _LEAST_SCAN_DPI else min(max([low, *scans]), high),
         [image for image, _ in images],
         [image for image, dpi in images if shares[dpi] >= _SCAN_SHARE],
+        is_drawn,
+        texts,
     )
+
+
+def lost_an_image(page: Any, contents: Contents, pixels: Raster) -> bool:
+    """Whether PDFium failed to decode an image. One is decoded again only if the page came out blank."""
+    if pixels.min() == pixels.max() and not all(map(_decodes, contents.images)):
+        return True
+    images = (PdfImage(handle, page=page, pdf=page.pdf) for handle in contents.large_images)
+    # PDFium would decode all of a JPEG 2000 image to give its header.
+    return any("JPXDecode" not in it.get_filters() and not it.get_metadata().bits_per_pixel for it in images)
+
+
+def _decodes(image: Any) -> bool:
+    if bitmap := raw.FPDFImageObj_GetBitmap(image):
+        raw.FPDFBitmap_Destroy(bitmap)
+    return bool(bitmap)
 
 
 def _leaves(items: Iterator[Any], outer: Any, guard: Guard) -> Iterator[tuple[Any, Any]]:

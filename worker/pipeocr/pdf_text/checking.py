@@ -1,0 +1,195 @@
+"""Whether glyphs are what the file says: a few words that hold every glyph of a font are read from the pixels.
+
+The recogniser makes mistakes of its own, so it is asked only to confirm.
+"""
+
+import math
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Container, Sequence
+from heapq import heappop, heappush
+from typing import NamedTuple
+
+from pipeocr.values.geometry import Corners
+from pipeocr.values.page import Glyph
+from pipeocr.values.script import has_right_to_left, is_wide
+
+from .clusters import UNKNOWN
+from .comparing import agree, aligned, claim, is_latin, is_latin_in_disguise
+from .setting import Letters, SetLine, extent_of
+
+ReadLines = Callable[[Sequence[Corners]], list[str]]
+
+_LIGATURE = re.compile("f?f[bhijklt]|ff|Th|tt?i|t[ft]|[cs]t")
+# A glyph that is not confirmed at once gets this many more words. So does a script with too many to check.
+_SAMPLES = 3
+# With more than this share of its glyphs wrong, none of a font's are believed.
+_MOST_WRONG = 1 / 3
+_SHORTEST_TELLING_WORD = 4
+_LEAST_EMS = 2  # a shorter word costs as much to read
+_MARGIN = 0.12  # around a word that is read, in heights of the word
+# These stand for the text of a whole script's glyphs, which are judged together.
+_WIDE, _UNREADABLE = "wide script", "unreadable script"
+
+
+class _Kind(NamedTuple):
+    """Glyphs that claim one letter but differ in width are different glyphs."""
+
+    font: int
+    text: str
+    ems: float = 0
+
+    @property
+    def is_script(self) -> bool:
+        return self.text in (_WIDE, _UNREADABLE)
+
+
+class Check:
+    def __init__(self, lines: Sequence[SetLine], read_lines: ReadLines, alphabet: Container[str]) -> None:
+        self._read_lines, self._alphabet = read_lines, alphabet
+        self._kinds = {
+            id(word): [self._kind(it.glyph) for it in word] for line in lines for word in line.words
+        }
+        self._words = [(line, word) for line in lines for word in line.words if self._is_worth_reading(word)]
+        # What was read in the place of each glyph of a word, and for each kind of glyph whether that agreed.
+        self._readings: dict[int, list[str]] = {}
+        self._votes: dict[_Kind, list[bool]] = defaultdict(list)
+        # For each font's words in a script that cannot be read, whether they are really Latin.
+        self._disguises: dict[int, list[bool]] = defaultdict(list)
+        self._ligatures: set[_Kind] = set()
+
+        self._read({kind: _SAMPLES if kind.is_script else 1 for kind in set().union(*self._kinds.values())})
+        false = self._find_false_fonts()
+        again = {kind: _SAMPLES for kind, votes in self._votes.items() if not all(votes)}
+        # A file may give the same wrong letter for two ligatures, so each one is read.
+        again |= dict.fromkeys(self._ligatures, len(self._words))
+        self._read({kind: count for kind, count in again.items() if kind.font not in false})
+        self._false_fonts = self._find_false_fonts()
+        self._refuted = set(filter(self._is_refuted, self._votes))
+
+    def as_shown(self, word: Letters) -> Letters | None:
+        """The word with its ligatures spelt out, or None if it has to be read from the pixels."""
+        seen = self._readings.get(id(word))
+        checked = []
+        for at, (letter, kind) in enumerate(zip(word, self._kinds[id(word)], strict=True)):
+            glyph = letter.glyph
+            if kind.font in self._false_fonts and not glyph.is_undrawn:
+                return None
+            if not glyph.layer:
+                if not self._is_foreign(word):
+                    return None
+            elif seen and kind in self._ligatures and _LIGATURE.fullmatch(seen[at]):
+                checked.append(letter.respelt(seen[at]))
+            elif glyph.text == UNKNOWN or kind in self._refuted:
+                return None
+            else:
+                checked.append(letter)
+        return checked or None
+
+    def _kind(self, glyph: Glyph) -> _Kind:
+        text = glyph.text
+        if not text.isascii():
+            is_foreign = unicodedata.category(text[0])[0] in "LNM" and text[0] not in self._alphabet
+            if glyph.is_undrawn or is_foreign or has_right_to_left(text):
+                return _Kind(glyph.font.number, _UNREADABLE)
+            if is_wide(text):
+                return _Kind(glyph.font.number, _WIDE)
+        return _Kind(glyph.font.number, text, round(glyph.advance / glyph.size, 1))
+
+    def _is_foreign(self, word: Letters) -> bool:
+        texts = [kind.text for kind in self._kinds[id(word)] if kind.text[0].isalpha()]
+        return 2 * texts.count(_UNREADABLE) > len(texts)
+
+    def _is_worth_reading(self, word: Letters) -> bool:
+        if not all(letter.glyph.layer and not letter.glyph.is_undrawn for letter in word):
+            return False
+        kinds = self._kinds[id(word)]
+        if len(word) < _SHORTEST_TELLING_WORD and any(kind.is_script for kind in kinds):
+            return False
+        return 2 * sum(kind.text == UNKNOWN for kind in kinds) <= len(word)
+
+    def _is_refuted(self, kind: _Kind) -> bool:
+        """One glyph is refuted only where the recogniser is at its best: Latin letters and digits."""
+        if kind.is_script or _mostly(self._votes[kind]):
+            return False
+        # A font for another script draws its own digits at the codes of ours.
+        is_digit = kind.text.isdecimal() and kind.font not in self._disguises
+        return kind in self._ligatures or is_digit or (is_latin(kind.text) and kind.text.isalpha())
+
+    def _find_false_fonts(self) -> set[int]:
+        verdicts: dict[int, list[bool]] = defaultdict(list)
+        for kind, votes in self._votes.items():
+            if kind not in self._ligatures:
+                verdicts[kind.font] += votes if kind.is_script else [_mostly(votes)]
+        false = {font for font, found in verdicts.items() if found.count(False) > _MOST_WRONG * len(found)}
+        disguised = {
+            font for font, are_latin in self._disguises.items() if 2 * sum(are_latin) > len(are_latin)
+        }
+        return (false - self._disguises.keys()) | disguised
+
+    def _read(self, wanted: dict[_Kind, int]) -> None:
+        unread = [(line, word) for line, word in self._words if id(word) not in self._readings]
+        chosen = [
+            unread[at] for at in _cover([(word, set(self._kinds[id(word)])) for _, word in unread], wanted)
+        ]
+        readings = self._read_lines([_corners(line, word) for line, word in chosen]) if chosen else []
+        for (_, word), reading in zip(chosen, readings, strict=True):
+            self._tally(word, "".join(unicodedata.normalize("NFKC", reading).split()))
+
+    def _tally(self, word: Letters, reading: str) -> None:
+        glyphs = [letter.glyph for letter in word]
+        seen = self._readings[id(word)] = aligned(glyphs, reading)
+        if self._is_foreign(word):
+            self._disguises[glyphs[0].font.number].append(is_latin_in_disguise(glyphs, seen, reading))
+            return
+        for glyph, kind, found in zip(glyphs, self._kinds[id(word)], seen, strict=True):
+            agrees = agree(claim(glyph), found)
+            if not agrees and len(word) > 1 and not kind.is_script and _LIGATURE.fullmatch(found):
+                self._ligatures.add(kind)
+            elif kind.text == _UNREADABLE or not (agrees or _tells(claim(glyph), found, len(word))):
+                continue
+            self._votes[kind].append(agrees)
+
+
+def _cover(words: list[tuple[Letters, set[_Kind]]], wanted: dict[_Kind, int]) -> list[int]:
+    """Little to read, but for each kind of glyph as many words that hold it as are `wanted`."""
+
+    def cost(at: int) -> float:
+        word, kinds = words[at]
+        gain = len(kinds & wanted.keys())
+        # A lone letter is quick to read, but is easily misread.
+        ems = max(_LEAST_EMS, (word[-1].end - word[0].start) / word[0].glyph.size) + (len(word) < 3)
+        return ems / gain if gain else math.inf
+
+    chosen, queue = [], sorted((cost(at), at) for at in range(len(words)))
+    while wanted and queue and queue[0][0] < math.inf:
+        known, at = heappop(queue)
+        if (now := cost(at)) > known:
+            heappush(queue, (now, at))
+            continue
+        chosen.append(at)
+        for kind in words[at][1] & wanted.keys():
+            wanted[kind] -= 1
+            if not wanted[kind]:
+                del wanted[kind]
+    return chosen
+
+
+def _corners(line: SetLine, word: Letters) -> Corners:
+    left, top, right, bottom = extent_of(word)
+    margin = _MARGIN * (bottom - top)
+    return line.corners([(left - margin, top - margin / 2, right + margin, bottom + margin / 2)]).reshape(
+        4, 2
+    )
+
+
+def _tells(claimed: str, found: str, length: int) -> bool:
+    """Whether a disagreement counts. The recogniser often slips on symbols, and on other scripts' lone letters."""
+    if claimed.isalnum():
+        return is_latin(claimed) or length >= _SHORTEST_TELLING_WORD
+    return claimed == UNKNOWN or (claimed.isascii() and found.isalnum() and length > 1)
+
+
+def _mostly(votes: list[bool]) -> bool:
+    return 2 * sum(votes) >= len(votes)

@@ -1,0 +1,133 @@
+"""From glyphs as a file lists them to what a reader would call a character."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from pipeocr.values.page import Glyph, PdfText
+from pipeocr.values.script import has_right_to_left
+
+UNKNOWN = "\ufffd"
+
+# Ligatures, Arabic letters' joining forms, and the radicals that some writers give for the same ideographs.
+_FORMS = re.compile("[\u2e80-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]")
+_MEANINGLESS = ("Cc", "Cn", "Co", "Cs")
+# TeX draws an accent as a glyph of its own, over its letter.
+_ACCENTS = dict(
+    zip(
+        "`´ˆ˜¯˘˙¨˚˝ˇ¸˛",
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
+        strict=True,
+    )
+)
+# In ems: how closely a word's letters follow one another, and the sides of a bullet.
+_ABUTTING = 0.15
+_BULLET_SIDES = (0.2, 0.8)
+_EMPTY = 0.01
+_SOLID = 0.6  # of its box, which a disc fills to 0.79
+
+
+def clusters_of(text: PdfText, smallest: float) -> list[Glyph]:
+    """The glyphs that show, with their marks, and the hidden ones that cut their words short."""
+    glyphs = [_spelt(glyph, text) for glyph in text.glyphs if glyph.size >= smallest]
+    glyphs = list(_with_marks([glyph for glyph in glyphs if glyph.text]))
+    if has_right_to_left("".join(glyph.text for glyph in glyphs)):
+        glyphs = list(_with_spaces_on_the_left(glyphs))
+    for order in (range(1, len(glyphs)), range(len(glyphs) - 2, -1, -1)):
+        for at in order:
+            glyph, last = glyphs[at], glyphs[at - order.step]
+            if not glyph.layer and last.layer:
+                glyphs[at] = _shown_by(glyph, last)
+    return [
+        glyph
+        for at, glyph in enumerate(glyphs)
+        if glyph.layer or any(it.layer and _abut(it, glyph) for it in glyphs[max(0, at - 1) : at + 2])
+    ]
+
+
+def _spelt(glyph: Glyph, page: PdfText) -> Glyph:
+    text = glyph.text
+    if not (text.isascii() and text.isprintable()):
+        text = _FORMS.sub(lambda form: unicodedata.normalize("NFKC", form[0]).strip(), text)
+        text = "".join(it for it in text.replace("\xad", "-") if unicodedata.category(it) != "Cf")
+        if any(unicodedata.category(it) in _MEANINGLESS for it in text):
+            text = UNKNOWN
+    # Fonts of symbols give a bullet the code of a letter, or none.
+    if glyph.layer and glyph.follows_space and (text == UNKNOWN or text in "ln§") and _is_bullet(glyph, page):
+        text = "•"
+    return glyph if text == glyph.text else glyph._replace(text=text)
+
+
+def _is_bullet(glyph: Glyph, page: PdfText) -> bool:
+    left, top, right, bottom = glyph.box
+    narrow, wide = sorted(((right - left) / glyph.size, (bottom - top) / glyph.size))
+    if not (_BULLET_SIDES[0] < narrow and wide < min(_BULLET_SIDES[1], 1.2 * narrow)):
+        return False
+    ink = page.ink[max(0, round(top)) : round(bottom), max(0, round(left)) : round(right)] & glyph.layer
+    height, width = ink.shape
+    middle = ink[height // 4 : height - height // 4, width // 4 : width - width // 4]
+    return bool(ink.size and middle.all() and np.count_nonzero(ink) > _SOLID * ink.size)
+
+
+def _with_marks(glyphs: Sequence[Glyph]) -> Iterator[Glyph]:
+    """Each accent or combining mark joins the letter under it, which comes just before or just after it."""
+    last: Glyph | None = None
+    for glyph in glyphs:
+        if last and _lies_on(glyph, last):
+            last = _marked(last, glyph)
+        elif last and _lies_on(last, glyph):
+            last = _marked(glyph, last)._replace(follows_space=last.follows_space)
+        else:
+            yield from [last] if last else ()
+            last = glyph
+    yield from [last] if last else ()
+
+
+def _lies_on(mark: Glyph, letter: Glyph) -> bool:
+    if mark.text not in _ACCENTS and (mark.text.isascii() or unicodedata.category(mark.text[0]) != "Mn"):
+        return False
+    left, top, right, bottom = mark.box
+    along, across = letter.measure((left + right) / 2, (top + bottom) / 2)
+    is_over = 0 <= along <= letter.advance and abs(across) < 1.3 * letter.size
+    return (
+        is_over
+        and letter.text[0].isalpha()
+        and letter.text not in _ACCENTS
+        and bool(mark.layer) == bool(letter.layer)
+    )
+
+
+def _marked(letter: Glyph, mark: Glyph) -> Glyph:
+    text = unicodedata.normalize("NFC", letter.text.replace("ı", "i") + _ACCENTS.get(mark.text, mark.text))
+    return letter.merged(mark)._replace(text=text)
+
+
+def _with_spaces_on_the_left(glyphs: list[Glyph]) -> Iterator[Glyph]:
+    """PDFium lists a right-to-left word from its right end, but lines are set here from their left."""
+    starts = [at for at, glyph in enumerate(glyphs) if glyph.follows_space or not at]
+    for start, end in pairwise([*starts, len(glyphs)]):
+        word = glyphs[start:end]
+        leftmost = min(word, key=lambda glyph: word[0].measure(glyph.x, glyph.y)[0])
+        yield from (glyph._replace(follows_space=glyph is leftmost) for glyph in word)
+
+
+def _shown_by(glyph: Glyph, neighbour: Glyph) -> Glyph:
+    """Two glyphs show though they leave no mark of their own."""
+    if glyph.text == "_" and _abut(glyph, neighbour):  # on an underline
+        return glyph._replace(layer=neighbour.layer)
+    # A font for code draws `!=` or `>>>` with its last glyph, which reaches back over the empty ones.
+    left, top, right, bottom = glyph.box
+    step, drop = glyph.measure(neighbour.x, neighbour.y)
+    reach = min(glyph.measure(*neighbour.box[:2])[0], glyph.measure(*neighbour.box[2:])[0])
+    is_empty = min(right - left, bottom - top) < _EMPTY * glyph.size
+    if is_empty and 0 < step < glyph.size and max(abs(drop), reach - step / 2) < _ABUTTING * glyph.size:
+        return glyph._replace(layer=neighbour.layer, box=neighbour.box, advance=step)
+    return glyph
+
+
+def _abut(one: Glyph, other: Glyph) -> bool:
+    along, across = one.measure(other.x, other.y)
+    return max(min(abs(along - one.advance), abs(along + other.advance)), abs(across)) < _ABUTTING * one.size

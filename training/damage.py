@@ -127,6 +127,23 @@ DAMAGE = {
 }  # fmt: skip
 
 
+def _stamped(pixels: Ink, ink: Ink, em: float) -> Ink:
+    """Under a stamp in another colour, whose large letters are made from the line's own."""
+    height, width = ink.shape
+    centre = (uniform(0, width), height * uniform(0.3, 0.7))
+    matrix = cv2.getRotationMatrix2D(centre, random.choice((-1, 1)) * uniform(5, 30), uniform(1.3, 2.4))
+    stamp = cv2.warpAffine(np.clip(ink * 2.5 - 0.4, 0, 1), matrix, (width, height))
+    x, run = round(uniform(0, width)), round(random.choice((uniform(-9, 9), uniform(-1, 1))) * em)
+    cv2.line(stamp, (x, 0), (x + run, height), 1, 1 + int(em * uniform(0.05, 0.17)))
+    # In blue, green and red: a red, a blue, a violet and a green.
+    colour = np.array(
+        random.choice(((60, 50, 225), (60, 50, 225), (200, 80, 40), (180, 60, 130), (70, 150, 40)))
+    )
+    cover, under = stamp[..., None] * uniform(0.5, 0.85), np.atleast_3d(pixels)
+    stamped: Ink = under + cover * (colour * (under / 255 if random.random() < 0.6 else 1) - under)
+    return stamped
+
+
 def printed(ink: Ink, em: float, *, is_screen: bool) -> NDArray[np.uint8]:
     """Ink on paper, in grey or in colour."""
     paper: Any = min(255, uniform(215, 330) if is_screen else uniform(150, 310))
@@ -140,6 +157,8 @@ def printed(ink: Ink, em: float, *, is_screen: bool) -> NDArray[np.uint8]:
         tint = random.choice((40, 170))
         ends = [(paper - uniform(0, 35), min(dark + uniform(0, tint), paper * 0.8)) for _ in range(3)]
         pixels = cv2.merge([ink * (low - high) + high for high, low in ends])
+    if random.random() < 0.025:
+        pixels = _stamped(pixels, ink, em)
     if random.random() < (0.22 if is_screen else 0.04):
         pixels = 255 - pixels
     image: NDArray[np.uint8] = np.clip(pixels, 0, 255).astype(np.uint8)

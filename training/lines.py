@@ -81,7 +81,7 @@ def _drawn(fonts: Fonts, steps: int, kind: str) -> Line:
     size = random.choice([size for size in _SIZES if size >= least] + [27, 34])
     pitch = (
         random.triangular(1.95, 3.4, 2.3)
-        if random.random() < (0.9 if steps > 20 else 0.55)
+        if random.random() < (0.85 if steps > 20 else 0.55)
         else uniform(2.6, 5)
     )
     room = max(1, steps / pitch - 0.4)

@@ -47,7 +47,7 @@ def prose(language: str, *, rare: float = 0.0) -> Spans:
     look: Look = "small capitals" if language == "en" and random.random() < 0.05 else "plain"
     is_marked_up, is_first = random.random() < 0.3, random.random() < 0.35
     while True:
-        luck, own = random.random(), "en" if random.random() < 0.06 else language
+        luck, own = random.random(), "en" if random.random() < 0.08 else language
         text = words.word(own)
         if random.random() < rare:
             text = words.with_rare_letter(text, own)
@@ -62,7 +62,9 @@ def prose(language: str, *, rare: float = 0.0) -> Spans:
             style: Look = random.choice(("bold", "italic", "code", "code"))
             before, _, after = marked.partition(text)
             if style == "code":
-                text = random.choice((words.identifier(), words.identifier() + "()", words.address()))
+                text = random.choice(
+                    (words.word("en"), words.identifier(), words.identifier() + "()", words.address())
+                )
             yield from (Span(before), Span(text, style), Span(after))
         else:
             yield Span(marked, look)
@@ -234,7 +236,7 @@ _LATIN = words.patterns("""
     de  de  fr  fr  es  es  pt  it  pl  pl  cs  cs  tr  tr  tr  ro  ro  hu  sv  da  fi  nl  sk  sl  lt  lv  is  ca  sh
 """)
 KINDS = {
-    "english": Kind(23, partial(prose, "en"), 0.14),
+    "english": Kind(21, partial(prose, "en"), 0.14),
     "form": Kind(11, form, 0.35),
     "till": Kind(
         3, form, 0.8, "Doto|DotGothic|VT323|Share Tech|IPAGothic|Elite|Cutive|Spleen|Terminus|D2Coding"
@@ -242,10 +244,10 @@ KINDS = {
     "old print": Kind(2, partial(prose, "en"), 0, "FELL|Old Standard|Elite|C059|Baskerv|Garamond"),
     "numbers": Kind(3, numbers, 0.3),
     "cells": Kind(0.7, cells, 0.2),
-    "code": Kind(6, code, 0.8),
+    "code": Kind(7, code, 0.8),
     "jumble": Kind(2.5, jumble, 0.25),
-    "latin": Kind(9, lambda: prose(random.choice(_LATIN), rare=0.05)),
-    "vietnamese": Kind(7.5, partial(prose, "vi", rare=0.04)),
+    "latin": Kind(11, lambda: prose(random.choice(_LATIN), rare=0.05)),
+    "vietnamese": Kind(11, partial(prose, "vi", rare=0.03)),
     "russian": Kind(9, partial(prose, "ru", rare=0.02)),
     "cyrillic": Kind(3.5, lambda: prose(random.choice(("uk", "uk", "bg", "mk", "be", "kk", "sr")))),
     "greek": Kind(6.5, partial(prose, "el", rare=0.02)),
@@ -255,6 +257,6 @@ KINDS = {
     "bullets": Kind(1, bullets),
     "superscripts": Kind(1.2, superscripts, 0.02),
     "leaders": Kind(1.2, leaders),
-    "comb": Kind(1, comb, 0.4),
+    "comb": Kind(1.3, comb, 0.4),
     "passport": Kind(0.7, passport, 1, "OCR B"),
 }

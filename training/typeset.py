@@ -141,7 +141,7 @@ class Setter:
         return self._faces["fallback"]
 
     def _space(self, look: str, room: float) -> None:
-        length = min(uniform(1.5, 4) if look == "gap" else uniform(4, 22), room - self.length)
+        length = min(uniform(1.5, 4) if look == "gap" else random.triangular(4, 50, 4), room - self.length)
         self.length += length
         width = max(length, 1.5) * self.size * 0.55
         if look == "gap" and random.random() < 0.06:

@@ -40,7 +40,7 @@ _PUNCTUATED = patterns(r"""
     %s.  %s,  %s.  %s:  %s:  %s:  %s:  (%s)  %s-  %s's  %s’s  %s/  %s;  (%s  %s)  (%s)  %s-  %s's  %s’s  %s/
     %s;  (%s  %s)  %s?  %s!  “%s”  "%s"  «%s»  « %s »  „%s“  ‘%s’  '%s'  %s —  %s—  %s –  %s -  %s &  %s :
     %s...  %s…  [%s]  %s).  %s),  %s.”  %s,"  “%s  "%s  %s”,  %s*  %s®  %s™  %s |  %s /  l'%s  d’%s  %s →
-    %s >  %s(s)  %s ·  %s #  %s =  %s +  © %s  ¿%s  %s ?  %s ;
+    %s >  %s(s)  %s[a]  %s[2]  %s[14]  %s ·  %s #  %s =  %s +  © %s  ¿%s  %s ?  %s ;
 """)
 
 

@@ -35,6 +35,7 @@ def settled(*lines, languages=()):
         ["Thư viện Đà Nẵng"],
         ["Það er GÓÐ"],
         ["도서관은 Linux를 씁니다", "ㅋ"],
+        ["Сервер DHCP выдаёт адрес и DNS", "через BOOTP или по E-mail"],
         [""],
     ],
 )
@@ -52,6 +53,15 @@ def test_a_hint_settles_only_what_the_shapes_leave_open():
 @pytest.mark.parametrize(("read", "meant"), [("кнuга", "книга"), ("marкet", "market"), ("καλόv", "καλόν")])
 def test_a_letter_that_resembles_the_words_script_joins_it(read, meant):
     assert settled(read) == [meant]
+
+
+def test_a_cedilla_or_a_comma_follows_the_pages_language():
+    assert settled("değișik ışık") == ["değişik ışık"]
+    assert settled("țara şi orașul") == ["țara și orașul"]
+
+
+def test_a_jamo_that_was_read_twice_leaves_no_scrap():
+    assert settle([list("\u1109\u1167\u1165\u11ab")]) == [[("션", 0, 4)]]
 
 
 def test_a_syllable_says_which_jamo_it_came_from():

@@ -37,9 +37,14 @@ _REGIONAL = {
 # Pages in other scripts are full of Latin names, so this many Latin words count as one.
 _LATIN_DISCOUNT = 4
 _WORD = re.compile("[A-Za-zÀ-ÖØ-öø-ə\u0386-\u04ff\u1e00-\u1eff]+")
-_SYLLABLE = re.compile("[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?|.[\u0300-\u036f]*", re.DOTALL)
+# A syllable's first sound, vowel and last sound. In doubt the reader may give two of one, and the first is kept.
+_SYLLABLE = re.compile(
+    "([\u1100-\u1112])[\u1100-\u1112]?([\u1161-\u1175])[\u1161-\u1175]*([\u11a8-\u11c2]?)[\u11a8-\u11c2]*"
+    "|.[\u0300-\u036f]*",
+    re.DOTALL,
+)
 # Beside these, letters belong to an address, a path or a name in code.
-_TECHNICAL = re.compile(r"[_@\\=]|\w[./]\w\w.*[./]\w|^[-/~.]+\w|://|[a-z]\.[a-z]{2}")
+_TECHNICAL = re.compile(r"[_@\\=]|\w[./]\w{2,30}[./]\w|^[-/~.]+\w|://|[a-z]\.[a-z]{2}|\b[A-Z]-[A-Za-z]{2}")
 # These are rightly written in two scripts.
 _UNIT = re.compile("μ(?:[gmslLFAVWM]|mol|Sv)|[kMGm]Ω|Δ[a-zA-Z]")
 
@@ -67,9 +72,19 @@ def settle(lines: Sequence[Sequence[str]], languages: Collection[str] = ()) -> l
     hinted = {_LANGUAGES[tag] for tag in languages if tag in _LANGUAGES}
     if hinted or re.search("[\u0370-\u04ff]", "".join(texts)):
         texts = _in_scripts(texts, languages, hinted)
-    if re.search("[ðþÞ]", "".join(texts)):  # Icelandic's capital eth is drawn like the barred D
-        texts = [text.replace("Đ", "Ð") for text in texts]
-    return [_composed(text, line) for text, line in zip(texts, lines, strict=True)]
+    spelling = _spelling("".join(texts))
+    return [_composed(text.translate(spelling), line) for text, line in zip(texts, lines, strict=True)]
+
+
+def _spelling(page: str) -> dict[int, int]:
+    """Latin letters that are nearly alike, and that no one language has both of."""
+    table = str.maketrans("Đ", "Ð") if re.search("[ðþÞ]", page) else {}
+    turkish, romanian = (len(re.findall(letters, page)) for letters in ("[ğıİ]", "[țȚ]"))
+    if turkish > 3 * romanian:
+        table |= str.maketrans("șȘ", "şŞ")
+    elif romanian > 3 * (turkish + page.count("ţ")):
+        table |= str.maketrans("şŞţŢ", "șȘțȚ")
+    return table
 
 
 def _in_scripts(texts: list[str], languages: Collection[str], hinted: set[str]) -> list[str]:
@@ -82,6 +97,8 @@ def _in_scripts(texts: list[str], languages: Collection[str], hinted: set[str]) 
     lines = [_words(text, foreign) for text in texts]
     votes = Counter(word.scripts[0] for words in lines for word in words if _is_telling(word, least=3))
     votes[_LATIN] //= _LATIN_DISCOUNT
+    if not hinted and _has_latin_acronyms([word for words in lines for word in words]):
+        lines = [[_as_latin_acronym(word) for word in words] for words in lines]
     # A hint outvotes the page.
     ranking = sorted(_SCRIPTS, key=lambda script: (script not in hinted, -votes[script]))
     # A Greek letter or two in a formula does not make the words beside it Greek.
@@ -127,6 +144,16 @@ def _is_telling(word: _Word, least: int) -> bool:
     return len(word.scripts) == 1 and len(word.text) >= least
 
 
+def _has_latin_acronyms(words: list[_Word]) -> bool:
+    """Whether the words in capitals are plainly Latin, as they are in technical writing of any script."""
+    capitals = [word.scripts[0] for word in words if word.text.isupper() and _is_telling(word, least=3)]
+    return capitals.count(_LATIN) > 2 * (len(capitals) - capitals.count(_LATIN)) + 1
+
+
+def _as_latin_acronym(word: _Word) -> _Word:
+    return word._replace(scripts=(_LATIN,)) if re.fullmatch("[A-Z]{3,5}", word.text) else word
+
+
 def _chosen(words: list[_Word], ranking: list[str], present: set[str]) -> list[str]:
     """An open word follows its neighbours if they agree, or if the line has one script. Otherwise, the page."""
     told = [
@@ -164,7 +191,7 @@ def _composed(text: str, line: Sequence[str]) -> list[Character]:
     characters = []
     for match in _SYLLABLE.finditer(text):
         start, end = match.span()
-        whole = match[0][0] + line[start][1:] + match[0][1:]
+        whole = "".join(match.groups()) if match[1] else match[0][0] + line[start][1:] + match[0][1:]
         if (
             "\u1100" <= whole[0] <= "\u11ff" and len(whole) == 1
         ):  # a jamo alone is written with its own letter

@@ -18,6 +18,7 @@ from pipeocr import Options, __version__
 from pipeocr.export import FORMATS, export
 from pipeocr.server.messages import bbox
 from pipeocr_protocol import ExportFormat
+from soak.samples import samples
 from support.commands import RECEIPT, eventually, pipeocr, sheets, texts, write_scan
 from support.drawing import Sheet, encoded, page_of
 from support.files import png
@@ -95,14 +96,22 @@ def test_an_export_has_every_page_or_the_one_named(server, tmp_path):
     assert texts(server.post(document, "/ocr/export", page="2").text) == ["Sheet 103"]
 
 
+def test_every_kind_of_file_is_read_and_drawn(server):
+    for name, (data, image) in samples("Total 4.50").items():
+        preview = server.post(data, "/ocr/preview", **image).json()
+        assert "Total" in preview["result"]["text"], name
+        assert base64.b64decode(preview["picture"]).startswith(b"\x89PNG")
+
+
 def test_a_preview_of_a_large_page_is_scaled_down_and_has_no_boxes(server):
-    sheet = Sheet(4000, 300)
+    sheet = Sheet(4000, 300, paper=(255, 240, 200))
     sheet.write(60, 60, "Hello world", size=90)
     preview = conforms(server, server.post(encoded(sheet.image), "/ocr/preview"))
     picture = Image.open(io.BytesIO(base64.b64decode(preview["picture"]))).convert("RGB")
     assert (preview["result"]["text"], preview["result"]["width"]) == ("Hello world", 4000)
     assert picture.size == (2000, 150)
-    assert all(red == green == blue for _, (red, green, blue) in picture.getcolors())
+    assert picture.getpixel((0, 0)) == (255, 240, 200)
+    assert all(blue <= red for _, (red, _, blue) in picture.getcolors(9999))
 
 
 @pytest.mark.parametrize(

@@ -154,6 +154,27 @@ def test_every_page_of_a_document_is_shown_and_downloaded(page, server, tmp_path
     expect(page.locator("#done")).to_contain_text("Nothing")
 
 
+def test_a_password_and_consent_to_lose_a_signature_are_asked_for(page, server, tmp_path):
+    with pikepdf.open(write_scan(tmp_path / "a.pdf", "Dear reader")) as pdf:
+        pdf.Root.Perms = pikepdf.Dictionary(DocMDP=pikepdf.Dictionary())
+        pdf.save(locked := io.BytesIO(), encryption=pikepdf.Encryption(user="sesame", owner="sesame"))
+    page.goto(server.url)
+    choose(page, locked.getvalue(), "a.pdf")
+    expect(page.locator("#password")).to_be_focused()
+    expect(page.locator("#error")).to_be_hidden()
+    page.fill("#password", "wrong")
+    page.press("#password", "Enter")
+    expect(page.locator("#error")).to_contain_text("password")
+    page.fill("#password", "sesame")
+    page.press("#password", "Enter")
+    expect(page.locator("#text")).to_have_value("Dear reader")
+    page.select_option("#format", "pdf")
+    page.click("#download")
+    with page.expect_download() as download:
+        page.click("#unsigned")
+    assert download.value.path().read_bytes().startswith(b"%PDF")
+
+
 def test_every_format_is_offered(page, server):
     page.goto(server.url)
     offered = page.locator("option").evaluate_all("options => options.map((option) => option.value)")

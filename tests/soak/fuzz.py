@@ -38,6 +38,7 @@ OPTIONS = {
     "min_confidence": 0.5,
     "characters": True,
     "tables": True,
+    "pdf_text": "auto",
     "diagnostics": True,
 }
 

@@ -1,10 +1,13 @@
 """Small files of every kind that the worker reads, each with what to ask about it."""
 
+import io
+
 import pikepdf
 from PIL import Image
 
 from support.drawing import encoded, page_of
 from support.files import add_page, pdf_image, saved, typed_pdf
+from support.toolchains import ROOT
 
 
 def samples(text="Paid", metadata="note"):
@@ -30,6 +33,9 @@ def samples(text="Paid", metadata="note"):
     content = f"q 50 0 0 30 0 0 cm /I Do Q 1 0 0 RG 2 2 m 40 9 l S BT /F 8 Tf 4 30 Td ({text}) Tj ET"
     add_page(layered, (50, 40), content, {"I": pdf_image(layered, grey)})
     packed = {"object_stream_mode": pikepdf.ObjectStreamMode.generate}
+    # Revision 3 has no random salt, so that the bytes are the same every time.
+    lock = pikepdf.Encryption(user="sesame", owner="sesame", R=3, aes=False, metadata=False)
+    layered.save(locked := io.BytesIO(), encryption=lock, static_id=True)
     return {
         "png": saving(colour, "PNG"),
         "png, palette": saving(clear.convert("P"), "PNG"),
@@ -46,12 +52,19 @@ def samples(text="Paid", metadata="note"):
         "webp, lossless": saving(clear, "WEBP", lossless=True),
         "bmp": saving(colour.convert("P"), "BMP"),
         "gif": saving(colour, "GIF", comment=metadata),
+        "avif": (encoded(colour.copy(), "AVIF", exif=exif), {}),
+        "avif, alpha": (encoded(clear.copy(), "AVIF"), {}),
+        "jpeg2000": (encoded(colour.copy(), "JPEG2000", comment=metadata), {}),
+        "jpeg2000, codestream": (encoded(grey.copy(), "JPEG2000", no_jp2=True, irreversible=True), {}),
+        # No library of ours writes this format, so its text is always the same.
+        "heic": ((ROOT / "tests/imaging/sideways.heic").read_bytes(), {}),
         "pdf, typed": (
             typed_pdf("", text, size=(24 + 9 * len(text), 36), compress_streams=False),
             {"page": 1},
         ),
         "pdf, layered": (saved(layered, compress_streams=False), {}),
         "pdf, packed": (saved(layered, **packed), {}),
+        "pdf, encrypted": (locked.getvalue(), {"password": "sesame"}),
         "pdf, jpeg scan": scan(colour),
         "pdf, fax scan": scan(grey.convert("1")),
     }

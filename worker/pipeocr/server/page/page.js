@@ -16,7 +16,6 @@ const FAILURES = {
   busy: "The server is busy. Try again in a moment.",
   deadline_exceeded: "This took longer than the server allows.",
   unauthorized: "That token is not right.",
-  encrypted_document: "That password does not open this PDF.",
 };
 
 let file;
@@ -49,13 +48,13 @@ async function read(number) {
   else if (!signal.aborted) $("status").textContent = file.name;
 }
 
-async function download() {
+async function download(consent = {}) {
   const format = $("format").value;
   exporting = new AbortController();
   $("download").disabled = true;
   $("error").hidden = true;
   $("done").textContent = "Preparing the download…";
-  const fields = format === "overlay" ? { format, page } : { format };
+  const fields = format === "overlay" ? { format, page } : { format, ...consent };
   const made = await post("ocr/export", fields, exporting.signal, async (response) => ({
     suffix: response.headers.get("Content-Disposition").match(/(\..*)"/)[1],
     blob: await response.blob(),
@@ -98,6 +97,10 @@ async function post(route, fields, signal, take) {
 }
 
 function refused({ code, error, limit, allowed }) {
+  if (error.includes("break_signatures")) {
+    $("ask-signature").hidden = false;
+    return $("unsigned").focus();
+  }
   const secret = { unauthorized: "token", encrypted_document: "password" }[code];
   if (secret) {
     const isFirstAsking = !$(secret).value;
@@ -116,7 +119,7 @@ function fail(message) {
 }
 
 function clear() {
-  $("figure").hidden = $("error").hidden = $("warnings").hidden = true;
+  $("figure").hidden = $("error").hidden = $("warnings").hidden = $("ask-signature").hidden = true;
   $("hint").hidden = false;
   $("text").value = $("done").textContent = "";
   $("copy").disabled = $("download").disabled = true;
@@ -174,11 +177,17 @@ $("previous").onclick = () => read(page - 1);
 $("next").onclick = () => read(page + 1);
 $("page").onchange = () => read(Math.min(Math.max(Math.round($("page").value), 1), $("page").max) - 1);
 $("copy").onclick = copy;
-$("download").onclick = download;
+$("download").onclick = () => download();
 $("ask-token").onsubmit = $("ask-password").onsubmit = (event) => {
   event.preventDefault();
   event.target.hidden = true;
   if (file) read(page);
+};
+$("ask-signature").onsubmit = (event) => {
+  event.preventDefault();
+  event.target.hidden = true;
+  $("format").value = "pdf";
+  download({ break_signatures: true });
 };
 document.onpaste = (event) => open(event.clipboardData.files[0]);
 document.ondragover = (event) => {

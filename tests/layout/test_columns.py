@@ -280,3 +280,21 @@ def test_a_script_from_the_right_takes_columns_and_rows_from_the_right(joined):
         for line in proof.lines
     ]
     assert proof.arranged(right_to_left=True).text == expected
+
+
+def test_a_heading_in_the_margin_is_read_before_the_text_beside_it():
+    random, proof = Random(0), Proof(1000, 720, 18, "serif")
+    for y in (20, 250, 480):
+        proof.put(30, y, "Where the timber is", face="bold")
+        proof.put(30, y + 25, "kept over the winter", face="bold")
+        proof.paragraph(random, 280, y, 680, 3)
+        proof.paragraph(random, 280, y + 95, 680, 4)
+    assert proof.order() == drawn(proof)
+
+
+def test_columns_of_long_lines_are_read_down_though_each_is_a_sentence():
+    random, proof = Random(0), Proof(1200, 300, 18)
+    for x, y in ((30, 20), (620, 26)):
+        for row in range(6):
+            proof.put(x, y + 40 * row, f"Mountain {phrase(random, 6)} station.")
+    assert proof.order() == drawn(proof)

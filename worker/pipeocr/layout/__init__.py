@@ -1,4 +1,4 @@
-"""Puts recognised lines in order, groups them into blocks and finds tables."""
+"""Puts recognised lines in order, groups them into blocks with roles, and finds tables."""
 
 from collections.abc import Sequence
 from itertools import count
@@ -10,11 +10,13 @@ from pipeocr.runtime.guard import Guard
 from pipeocr.values.page import Raster
 from pipeocr_protocol import Block, Line, Rotation, Table
 
-from .blocks import blocks_of
+from .blocks import Draft
 from .passages import passages_of
 from .pieces import as_lines, pieces_of
 from .regions import regions_of, rows_of
-from .runs import Row, runs_of
+from .roles import blocks_of
+from .ruby import ruby_of
+from .runs import run_of, runs_of
 from .upright import UprightPage, corners_of, upright
 
 T = TypeVar("T")
@@ -48,18 +50,21 @@ def arrange(
 
     page = upright(lines, pixels, rotation, right_to_left)
     pieces = checked(pieces_of(lines, page))
-    passages = checked(passages_of(checked(runs_of(pieces, page))))
+    ruby = ruby_of(pieces)
+    apart = {piece for row in ruby for piece in row}
+    running = [[piece for piece in line if piece not in apart] for line in pieces] if ruby else pieces
+    passages = checked(passages_of(checked(runs_of(running, page))))
     regions = list(map(checked, regions_of(passages, page)))
+    drafts = checked(blocks_of((rows for region in regions for rows in rows_of(checked(region))), page))
     found = None
     if tables:
         from .tables import tables_of
 
-        found = checked(tables_of(pieces, regions, page))
+        found = checked(tables_of(pieces, regions, drafts, page))
     if order == "position":
         return _by_position(lines, found)
-    blocks = [block for region in regions for rows in rows_of(checked(region)) for block in blocks_of(rows)]
-    text = "\n\n".join("\n".join(" ".join(run.text for run in row) for row in block) for block in blocks)
-    return Arrangement(_outlined(blocks, page), text, found)
+    drafts += [Draft.of([[run_of([piece]) for piece in row]], "ruby") for row in ruby]
+    return Arrangement(_finished(drafts, page), "\n\n".join(draft.text for draft in drafts), found)
 
 
 def _position(line: Line) -> tuple[object, ...]:
@@ -68,27 +73,24 @@ def _position(line: Line) -> tuple[object, ...]:
 
 
 def _by_position(lines: Sequence[Line], tables: tuple[Table, ...] | None) -> Arrangement:
-    blocks = tuple(Block(line.quad, (line,), rows=((0,),)) for line in lines)
+    blocks = tuple(Block(line.quad, (line,), ((0,),)) for line in lines)
     return Arrangement(blocks, "\n".join(line.text for line in lines), tables)
 
 
-def _outlined(blocks: list[list[Row]], page: UprightPage) -> tuple[Block, ...]:
+def _finished(drafts: list[Draft], page: UprightPage) -> tuple[Block, ...]:
     """Each block with its lines, in a rectangle that is turned as the page is."""
-    pieces = [[piece for row in block for run in row for piece in run.pieces] for block in blocks]
+    pieces = [[piece for row in draft.rows for run in row for piece in run.pieces] for draft in drafts]
     lines = as_lines([piece for block in pieces for piece in block], page)
-    counts = np.array([len(block) for block in pieces])
-    starts = np.cumsum(counts) - counts
-    points = page.from_image(corners_of(lines)).reshape(-1, 2)
-    boxes = np.hstack([np.minimum.reduceat(points, 4 * starts), np.maximum.reduceat(points, 4 * starts)])
-    quads = page.quads(boxes[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2))
-    return tuple(
-        Block(quad if count > 1 else lines[start].quad, tuple(lines[start : start + count]), rows=rows)
-        for quad, start, count, rows in zip(
-            quads, starts.tolist(), counts.tolist(), map(_indexes, blocks), strict=True
-        )
+    starts = np.cumsum([0, *map(len, pieces[:-1])])
+    corners = page.from_image(corners_of(lines))
+    boxes = np.hstack(
+        [np.minimum.reduceat(corners.min(axis=1), starts), np.maximum.reduceat(corners.max(axis=1), starts)]
     )
-
-
-def _indexes(block: list[Row]) -> tuple[tuple[int, ...], ...]:
-    numbers = count()
-    return tuple(tuple(next(numbers) for run in row for _ in run.pieces) for row in block)
+    quads = page.quads(boxes[:, [[0, 1], [2, 1], [2, 3], [0, 3]]])
+    blocks = []
+    for draft, quad, start in zip(drafts, quads, starts.tolist(), strict=True):
+        numbers = count()
+        rows = tuple(tuple([next(numbers) for run in row for _ in run.pieces]) for row in draft.rows)
+        own = tuple(lines[start : start + next(numbers)])
+        blocks.append(Block(quad if len(own) > 1 else own[0].quad, own, rows, draft.role, draft.level))
+    return tuple(blocks)

@@ -1,73 +1,111 @@
-"""Groups rows into paragraphs, and into the parts of a receipt or a form."""
+"""Groups rows into blocks: paragraphs, the items of a list, and the parts of a receipt or a form."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 
-from .pieces import Direction
+from pipeocr.values.wording import SENTENCE_END, is_wordy
+
+from .boxes import FLUSH, LARGER, SOME, TALL, TextBox, extent
+from .passages import INDENT, WIDEST_PITCH
+from .pieces import BROAD_GAP
 from .runs import Row, Run
-from .wording import ITEM, SENTENCE_END, is_wordy
 
 
-def blocks_of(rows: list[Row]) -> Iterator[list[Row]]:
-    leads = [row[0] if len(row) == 1 else max(row, key=_prominence) for row in rows]
+@dataclass(slots=True, eq=False)
+class Draft(TextBox):
+    """A block, before its lines and its quad are made."""
+
+    rows: list[Row]
+    # The longest run, which stands for the block's type.
+    main: Run
+    role: str = "paragraph"
+    level: int | None = None
+    # For code: the spaces before each row.
+    indents: list[int] | None = None
+
+    @classmethod
+    def of(cls, rows: list[Row], role: str = "paragraph") -> "Draft":
+        runs = [run for row in rows for run in row]
+        main = _longest(runs)
+        return cls(*extent(runs), main.size, rows, main, role)
+
+    @property
+    def is_tabular(self) -> bool:
+        return 2 * sum(len(row) > 1 for row in self.rows) > max(2, len(self.rows))
+
+    @property
+    def text(self) -> str:
+        rows = zip(self.indents or [0] * len(self.rows), self.rows, strict=True)
+        return "\n".join([" " * indent + " ".join([run.text for run in row]) for indent, row in rows])
+
+
+def spaced_apart(rows: list[Row], unlike: Callable[[Run, Run], bool]) -> Iterator[list[Row]]:
+    """Part the rows at each step down that is clearly longer than those near it, or than any line spacing.
+
+    A change to `unlike` type parts them too, where there is room between them or the first is a short line.
+    """
+    leads = list(map(_longest, rows))
     pitches = [b.middle - a.middle for a, b in pairwise(leads)]
+    kinds = [min(len(a), len(b), 2) for a, b in pairwise(rows)]
     start = 0
-    for index in range(1, len(rows)):
-        a, b = leads[index - 1], leads[index]
-        if a.direction is not Direction.ALONG or b.direction is not Direction.ALONG:
-            apart = a.direction is not b.direction and len(rows[index - 1]) == len(rows[index]) == 1
-        elif len(rows[index - 1]) > 1 and len(rows[index]) > 1:
-            apart = _is_spaced(pitches, index - 1, max(a.size, b.size), widest=5)
-        else:
-            apart = (
-                _is_spaced(pitches, index - 1, max(a.size, b.size), widest=3.2)
-                or not same_type(a, b)
-                or _starts_paragraph(rows, index)
-            )
-        if apart:
-            yield rows[start:index]
-            start = index
+    for at, (a, b) in enumerate(pairwise(leads)):
+        pitch, size, cells = pitches[at], max(a.size, b.size), kinds[at]
+        # Steps of less than a line are between the parts of a formula, or to a cell that is centred.
+        near = range(max(at - 2, 0), min(at + 3, len(pitches)))
+        usual = min([pitches[n] for n in near if pitches[n] > size and kinds[n] >= cells], default=pitch)
+        # The rows of a table may lie twice as far apart as lines of text.
+        spaced = pitch > min(WIDEST_PITCH * size * cells, max(usual + size / 2, (1 + SOME) * usual))
+        alone = cells == 1 and (pitch > 2 * size or (at - start < 2 and a.right < b.right - INDENT * b.em))
+        if spaced or a.direction != b.direction or (alone and unlike(a, b)):
+            yield rows[start : at + 1]
+            start = at + 1
     yield rows[start:]
 
 
-def same_type(a: Run, b: Run) -> bool:
+def paragraphs(rows: list[Row], marked: set[Run]) -> Iterator[Draft]:
+    """Part evenly spaced rows at an item, at other type, and where a paragraph starts."""
+    right = max(row[-1].right for row in rows)
+    start, in_list = 0, rows[0][0] in marked
+    for at in range(1, len(rows)):
+        a, b = rows[at - 1][-1], rows[at][0]
+        # Within a sentence, a number or a dash may come first on a line by chance.
+        set_off = max(right - a.right, b.left - rows[at - 1][0].left) > INDENT * a.em
+        item = b in marked and (in_list or set_off or bool(SENTENCE_END.search(a.text)))
+        alone = len(rows[at - 1]) == len(rows[at]) == 1
+        if item or (alone and (_changes_type(a, b) or _starts_paragraph(rows, at, in_list))):
+            yield Draft.of(rows[start:at], "list_item" if in_list else "paragraph")
+            start, in_list = at, item
+    yield Draft.of(rows[start:], "list_item" if in_list else "paragraph")
+
+
+def _longest(runs: list[Run]) -> Run:
+    return max(runs, key=lambda run: run.right - run.left)
+
+
+def _changes_type(a: Run, b: Run) -> bool:
     """Height and width are each a rough guide to the size of type, so they are weighed together."""
-    small, large = (a, b) if a.size < b.size else (b, a)
-    return large.size < 1.15 * small.size or large.size * large.em < 1.75 * small.size * small.em
+    ratio = a.size * a.em / (b.size * b.em)
+    return max(ratio, 1 / ratio) > TALL and max(a.size / b.size, b.size / a.size) ** 2 > LARGER
 
 
-def _prominence(run: Run) -> tuple[bool, float]:
-    return run.direction is Direction.ALONG, run.width
-
-
-def _is_spaced(pitches: list[float], index: int, size: float, widest: float) -> bool:
-    """Whether this step down is clearly longer than those near it, or too long for any line spacing."""
-    pitch = pitches[index]
-    if not 1.4 * size < pitch < widest * size:
-        return pitch > 1.4 * size
-    # Steps of less than a line are between the parts of a formula, or to a cell that is centred.
-    near = [other for other in pitches[max(index - 2, 0) : index + 3] if other > size]
-    return pitch > min(near) + max(0.5 * size, 0.25 * min(near))
-
-
-def _starts_paragraph(rows: list[Row], index: int) -> bool:
-    """Whether a line of prose is indented, or follows the short last line of a justified paragraph."""
-    last, first = rows[index - 1], rows[index]
-    if len(last) > 1 or len(first) > 1:
+def _starts_paragraph(rows: list[Row], at: int, in_list: bool) -> bool:
+    """Whether, after the end of a sentence, a line is indented or follows a short line of justified text."""
+    earlier, a, b, later = (
+        rows[max(at - 2, 0)][0],
+        rows[at - 1][0],
+        rows[at][0],
+        rows[min(at + 1, len(rows) - 1)][0],
+    )
+    if not (SENTENCE_END.search(a.text) and is_wordy(b.text)):
         return False
-    a, b = last[0], first[0]
-    earlier = rows[index - 2][0] if index > 1 else None
-    later = rows[index + 1][0] if index + 1 < len(rows) else None
-    em = b.em
-    if later and 0.7 * em < b.left - later.left < 5 * em:
-        # Not a centred line, which is short at both ends, nor the second line of an item that hangs.
-        fills = b.right > later.right - 0.5 * (b.left - later.left) or b.right > later.right - 4 * em
-        centred = abs(b.centre - later.centre) < 0.25 * em
-        ended = a.left < b.left + 0.5 * em and (SENTENCE_END.search(a.text) or a.right < b.right - 2 * em)
-        if fills and ended and not centred and not ITEM.match(later.text) and is_wordy(b.text):
-            return True
-    if earlier and a.right < earlier.right - 2 * em and SENTENCE_END.search(a.text):
-        justified = abs(b.right - earlier.right) < 0.3 * em
-        indented = 0.7 * em < b.left - a.left < 5 * em and abs(a.left - earlier.left) < 0.5 * em
-        return (justified or indented) and is_wordy(earlier.text)
-    return False
+    indent, full = b.left - min(a.left, later.left), b.right > max(earlier.right, later.right) - INDENT * b.em
+    # The second line of an item hangs, and a centred line is short at both ends.
+    if (
+        BROAD_GAP * b.em < indent < 2 * INDENT * b.em
+        and b.left > a.left - FLUSH * b.em
+        and full
+        and not in_list
+    ):
+        return True
+    return a.right < earlier.right - 2 * b.em and abs(b.right - earlier.right) < FLUSH * b.em

@@ -3,33 +3,36 @@
 import heapq
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from statistics import median_high
 from typing import NamedTuple
 
-from .boxes import by_top, extent, strips
+from .boxes import LARGER, TextBox, extent, level, strips
 from .passages import Passage
 from .rules import ruled_across
 from .upright import UprightPage
-from .wording import ITEM
 
-# Type this many times the size of the body is a headline.
-HEADLINE = 1.3
+# In sizes: the narrowest gutter, the usual white between lines, and how far from a gutter a rule must run.
+NARROWEST = 0.4
+LEADING = 0.6
+RULE_REACH = 8
+# Less prose than this does not make a column.
+FEWEST_LINES = 3
 # A wrapped cell has no more lines than this.
 CELL_LINES = 6
 # No page has so many channels side by side. The limit keeps the time linear even if one has.
 MOST_CHANNELS = 16
 
 
-class Band:
+class Band(TextBox):
     """Passages that no white line across the page can part, in strips from left to right."""
 
     def __init__(self, passages: list[Passage]) -> None:
+        super().__init__(*extent(passages), passages[0].size)
         self.passages = passages
         self.strips = strips(passages)
         self.lefts = [strip[0].left for strip in self.strips]
         self.rights = [max([passage.right for passage in strip]) for strip in self.strips]
-        _, self.top, _, self.bottom = extent(passages)
         self.prose = sum([passage.prose for passage in passages])
         self.deepest = max([len(passage.runs) for passage in passages])
         # Whether it looks like one row of a form or a table: shallow cells, not all of them prose.
@@ -37,7 +40,7 @@ class Band:
             len(self.strips) > 1
             and self.deepest <= CELL_LINES
             and all(len(strip) <= 2 for strip in self.strips)
-            and not all(strip[0].prose or strip[-1].prose for strip in self.strips)
+            and not all(strip[-1].prose for strip in self.strips)
         )
 
     def lies_across(self, x: float) -> bool:
@@ -73,7 +76,7 @@ class Gutter(NamedTuple):
 def gutters(bands: list[Band], page: UprightPage) -> list[Gutter]:
     """The tallest gutters that share no band, from the top down."""
     prose = [passage for band in bands for passage in band.passages if passage.prose]
-    if sum(passage.prose for passage in prose) < 3:
+    if sum(passage.prose for passage in prose) < FEWEST_LINES:
         return []
     body = median_high(run.size for passage in prose for run in passage.runs)
     left, _, right, _ = extent(prose)
@@ -82,7 +85,7 @@ def gutters(bands: list[Band], page: UprightPage) -> list[Gutter]:
         # Among equals the most central, so that a page of many columns is halved each time.
         return bands[gutter.start].top - bands[gutter.stop - 1].bottom, abs(2 * gutter.x - left - right)
 
-    waiting = [(rank(channel), False, channel) for channel in _channels(bands, 0.4 * body)]
+    waiting = [(rank(channel), False, channel) for channel in _channels(bands, NARROWEST * body)]
     heapq.heapify(waiting)
     taken = bytearray(len(bands))
     found = []
@@ -93,10 +96,7 @@ def gutters(bands: list[Band], page: UprightPage) -> list[Gutter]:
         if proven:
             found.append(gutter)
             taken[gutter.start : gutter.stop] = b"\1" * (gutter.stop - gutter.start)
-        elif any(
-            band.prose and (not band.is_record or band.strips[-1][0].prose)
-            for band in bands[gutter.start : gutter.stop]
-        ):
+        else:
             stories = list(_stories(gutter, bands, body, page))
             _mark_ruled_rows([bands[story.start : story.stop] for story in stories])
             for story in stories:
@@ -138,7 +138,7 @@ def _is_inset(bands: list[Band], index: int, left: float, right: float) -> bool:
     """Whether what blocks a channel is a quotation or a caption, round which both columns flow on."""
     band = bands[index]
     blocking = [passage for passage in band.passages if passage.left < right and passage.right > left]
-    if band.deepest < 3 or not 0 < len(blocking) <= len(band.passages) - 2:
+    if band.deepest < FEWEST_LINES or not 0 < len(blocking) <= len(band.passages) - 2:
         return False
     start, top, stop, bottom = extent(blocking)
     # Where there is prose: above, beside or below; and clear to the left, over either half, or to the right.
@@ -146,7 +146,7 @@ def _is_inset(bands: list[Band], index: int, left: float, right: float) -> bool:
         ((p.bottom > top) + (p.top > bottom), (p.right > start) + (p.left > left) + (p.left > stop))
         for other in bands[max(index - 1, 0) : index + 2]
         for p in other.passages
-        if p.prose > 1 and max(p.top - band.bottom, band.top - p.bottom) < 1.5 * p.size
+        if p.prose > 1
     }
     return around >= {(0, 1), (0, 2), (1, 0), (1, 3), (2, 1), (2, 2)}
 
@@ -154,15 +154,13 @@ def _is_inset(bands: list[Band], index: int, left: float, right: float) -> bool:
 def _stories(channel: Gutter, bands: list[Band], body: float, page: UprightPage) -> Iterator[Gutter]:
     """Break a channel where a rule crosses it, or where both sides start afresh under a headline."""
     start = channel.start
-    left, right = (
-        max(channel.left - body, channel.x - 8 * body),
-        min(channel.right + body, channel.x + 8 * body),
-    )
+    reach = min((channel.right - channel.left) / 2 + body, RULE_REACH * body)
+    left, right = channel.x - reach, channel.x + reach
     for index in range(channel.start + 1, channel.stop):
         upper, band = bands[index - 1], bands[index]
-        # The rows of a table may be ruled closely. Prose has no room for a rule in its ordinary leading.
-        if band.top - upper.bottom > (0.45 if upper.is_record or band.is_record else 0.6) * body and (
-            _opens_story(bands[index : min(index + 6, channel.stop)], channel.x, body)
+        # Prose has no room for a rule in its ordinary leading.
+        if band.top - upper.bottom > LEADING * body and (
+            _opens_story(bands[index : min(index + CELL_LINES, channel.stop)], channel.x, body)
             or ruled_across(page, left, upper.bottom, right, band.top)
         ):
             yield channel._replace(start=start, stop=index)
@@ -173,35 +171,25 @@ def _stories(channel: Gutter, bands: list[Band], body: float, page: UprightPage)
 def _mark_ruled_rows(stories: list[list[Band]]) -> None:
     """Several shallow bands, each ruled off from the next, are rows of a table however wordy their cells."""
     shallow = [band for band, *more in stories if not more and band.deepest <= CELL_LINES]
-    if len(shallow) >= 3:
-        for band in shallow:
-            band.is_record = len(band.strips) > 1
+    for band in shallow if len(shallow) >= FEWEST_LINES else ():
+        band.is_record = len(band.strips) > 1
 
 
 def _is_headline(band: Band, body: float) -> bool:
-    return band.deepest <= 3 and all(passage.size > HEADLINE * body for passage in band.passages)
+    return all(passage.size > LARGER * body for passage in band.passages)
 
 
 def _opens_story(bands: list[Band], x: float, body: float) -> bool:
-    """Whether both sides begin with a headline, or one does and both then begin level."""
-    if bands[0].lies_across(x):
-        sizes = [min(side, key=by_top).size for side in bands[0].sides(x)]
-        return min(sizes) > HEADLINE * body and max(sizes) > HEADLINE**2 * body
-    headed = False
-    for band in bands:
-        if band.lies_across(x):
-            return headed and all(min(p.top for p in side) < band.top + 2 * body for side in band.sides(x))
-        if band.deepest > 2 and not _is_headline(band, body):
-            break
-        headed = headed or _is_headline(band, body)
-    return False
+    """Whether a headline on one side is followed by text on both."""
+    heads = list(takewhile(lambda band: not band.lies_across(x), bands))
+    return len(heads) < len(bands) and any(_is_headline(band, body) for band in heads)
 
 
 def _trimmed(gutter: Gutter, bands: list[Band], body: float) -> Gutter:
     """Leave out the header, title and footer that a channel happens to run through."""
     start, stop = gutter.start, gutter.stop
-    stop -= _furniture(bands[start:stop][::-1], gutter.x, body)
-    heads = _furniture(bands[start:stop], gutter.x, body)
+    stop -= _outliers(bands[start:stop][::-1], body)
+    heads = _outliers(bands[start:stop], body)
     # Headlines on both sides belong to two stories, and stay with them.
     for band in bands[start + heads : stop - 1]:
         if not _is_headline(band, body) or band.lies_across(gutter.x):
@@ -212,17 +200,18 @@ def _trimmed(gutter: Gutter, bands: list[Band], body: float) -> Gutter:
     return gutter._replace(start=start + heads, stop=stop)
 
 
-def _furniture(bands: list[Band], x: float, body: float) -> int:
+def _outliers(bands: list[Band], body: float) -> int:
     """How many bands at this end stand apart from the columns, up to the widest gap before the prose."""
     gaps = [max(inner.top - band.bottom, band.top - inner.bottom) for band, inner in pairwise(bands)]
-    count, widest = 0, max(1.2 * body, median_high(gaps) + 0.6 * body if len(gaps) > 6 else 0)
+    count, widest = (
+        0,
+        max(LARGER * body, median_high(gaps) + NARROWEST * body if len(gaps) > CELL_LINES else 0),
+    )
     for index, (band, gap) in enumerate(zip(bands, gaps, strict=False)):
-        # A line or two of words is a running head or a note only if it is in other type, or well apart.
-        if band.prose and not _is_headline(band, body):
-            small = all(passage.size < 0.88 * body for passage in band.passages)
-            if band.deepest > 2 or index > 1 or not (small or gap > 2.2 * body):
-                break
-        if _is_headline(band, body) and band.lies_across(x) and gap < 2.2 * body:
+        # A line or two of words is a running head or a note only at the very end.
+        if band.prose and (
+            band.deepest > 2 or index > 1 or (gap < 2 * body and band.passages[0].size >= body)
+        ):
             break
         if gap > widest:
             count, widest = index + 1, gap
@@ -231,8 +220,6 @@ def _furniture(bands: list[Band], x: float, body: float) -> int:
 
 def _heads_columns(band: Band, columns: list[Band], x: float, body: float) -> bool:
     """Whether a band holds a heading for each side, each flush with its column or centred on it."""
-    if len(band.strips) < 2 or columns[0].top - band.bottom > 3 * body:
-        return False
     for side, heads in enumerate(band.sides(x)):
         below = [passage for column in columns for passage in column.sides(x)[side]]
         if not heads or not below:
@@ -247,42 +234,28 @@ def _parts_columns(bands: list[Band], x: float) -> bool:
     """Weigh the lines that are read down the page against the rows that are read across it.
 
     Prose on both sides is read down. So is a sidebar or a table that keeps no step with the prose beside it,
-    and an examination paper, whose short lines seldom face one another, or are numbered on both sides.
+    and an examination paper, whose short lines seldom face one another.
     """
-    records = others = out_of_step = 0
-    prose, in_records, items = [0, 0], [0, 0], [0, 0]
+    records = out_of_step = 0
+    prose, in_records = [0, 0], [0, 0]
     for band in bands:
         sides = band.sides(x)
         is_record = band.lies_across(x) and _in_step(band, *sides)
         for index, side in enumerate(sides):
             (in_records if is_record else prose)[index] += sum([passage.prose for passage in side])
-            items[index] += any(passage.prose and ITEM.match(passage.runs[0].text) for passage in side)
         records += is_record
-        if not is_record and band.lies_across(x):
-            others += 1
-            out_of_step += min(*map(_depth, sides), band.prose) if band.deepest > 1 else 0
-    down = max(min(prose), out_of_step - 1)
-    if down >= 2 and down > 0.6 * records:
-        return True
-    return min(prose[0] + in_records[0], prose[1] + in_records[1]) >= 4 and (
-        others > 0.3 * records or min(items) >= 3
-    )
+        if not is_record and band.deepest > 1:
+            out_of_step += min(*map(_depth, sides), band.prose)
+    wordy = min(prose[0] + in_records[0], prose[1] + in_records[1]) > FEWEST_LINES
+    return max(min(prose), out_of_step - 1) > max(1, records / 2) or (wordy and records < len(bands))
 
 
 def _in_step(band: Band, left: list[Passage], right: list[Passage]) -> bool:
     """Whether the two sides of a band make a row of a table, or a few such rows."""
-    slack = 0.3 * left[0].size
-    if band.is_record:
-        (_, top, _, bottom), (_, other_top, _, other_bottom) = extent(left), extent(right)
-        return (
-            band.deepest > 1
-            or min(abs(top - other_top), abs(top + bottom - other_top - other_bottom) / 2) < slack
-        )
     cells, wrapped = sorted((left, right), key=lambda side: any(passage.prose for passage in side))
-    if not 1 < band.deepest <= CELL_LINES or band.prose > 2 * CELL_LINES or any(cell.prose for cell in cells):
-        return False
-    middles = [run.middle for passage in wrapped if passage.prose for run in passage.runs]
-    return all(any(abs(cell.middle - middle) < slack for middle in middles) for cell in cells)
+    lines = [run for passage in wrapped if passage.prose for run in passage.runs]
+    shallow = len(lines) <= 2 * CELL_LINES >= len(cells) and not any(cell.prose for cell in cells)
+    return band.is_record or (shallow and all(any(level(cell, line) for line in lines) for cell in cells))
 
 
 def _depth(passages: list[Passage]) -> int:

@@ -5,11 +5,11 @@ from math import inf
 from operator import attrgetter
 
 from pipeocr.values.script import breadth
+from pipeocr.values.wording import FIELD, ITEM, is_wordy
 
 from .boxes import LARGER, MOST, TextBox, above, before, chains, extent, level, misalignment
 from .pieces import Direction
 from .runs import Run
-from .wording import FIELD, ITEM, is_wordy
 
 # From one line to the next, in sizes: double spacing and no more.
 WIDEST_PITCH = 3
@@ -19,6 +19,8 @@ EVEN_BEFORE_CAPITAL = 1.08
 RAGGED = 1.5
 # In ems: the deepest indent of a first line.
 INDENT = 3
+# Comments in line beside a program are read across, and are no column of prose.
+COMMENTS = "//", "/*", "# ", "-- "
 # In letters. Labels and the cells of tables are seldom so long.
 LONG_LINE = 32
 
@@ -34,7 +36,7 @@ class Passage(TextBox):
 
 def passages_of(runs: list[Run]) -> list[Passage]:
     along = [run for run in runs if run.direction is Direction.ALONG]
-    wordy = {run for run in along if is_wordy(run.text)}
+    wordy = {run for run in along if is_wordy(run.text) and not run.text.startswith(COMMENTS)}
     found = _without_lists(list(filter(_reads_on, _paragraphs(along, wordy))), along) if wordy else []
     found += _sideways([run for run in runs if run.direction in (Direction.DOWN, Direction.UP)])
     chained = {run for chain in found for run in chain}

@@ -4,11 +4,11 @@ import heapq
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import median_high
 
 from .boxes import LARGER, MOST, TextBox, above, bands, extent, level, rows
-from .gutters import Band, gutters
+from .gutters import LEADING, Band, gutters
 from .passages import WIDEST_PITCH, Passage
 from .pieces import Direction
 from .runs import Row
@@ -82,9 +82,31 @@ def _at_gutters(region: Region, page: UprightPage) -> list[Region]:
     for gutter in gutters(region, page):
         sides = [band.sides(gutter.x) for band in region[gutter.start : gutter.stop]]
         parts.append(region[done : gutter.start])
-        parts += [_banded([passage for pair in sides for passage in pair[side]]) for side in (0, 1)]
+        left, right = (_banded([passage for pair in sides for passage in pair[side]]) for side in (0, 1))
+        parts += _by_side_heads(left, right)
         done = gutter.stop
     return [*parts, region[done:]] if parts else []
+
+
+def _by_side_heads(left: Region, right: Region) -> list[Region]:
+    """Headings in a narrow margin are each read before the text that starts beside them."""
+    heads, tops = _openings(left), [band.top for band in _openings(right)]
+    beside = [(head, bisect_left(tops, head.top - head.size)) for head in heads]
+    cuts = [head.top - head.size for head, at in beside if at < len(tops) and tops[at] < head.top + head.size]
+    narrow = 2 * max(band.width for band in left) < max(band.width for band in right)
+    sparse = 2 * sum(band.bottom - band.top for band in left) < right[-1].bottom - right[0].top
+    if not (narrow and sparse) or len(cuts) < max(2, MOST * len(heads)):
+        return [left, right]
+    sections: defaultdict[tuple[int, int], Region] = defaultdict(list)
+    for index, side in enumerate((left, right)):
+        for band in side:
+            sections[bisect_left(cuts, band.top), index].append(band)
+    return [sections[key] for key in sorted(sections)]
+
+
+def _openings(column: Region) -> Region:
+    """The bands that have more than the usual white above them."""
+    return column[:1] + [b for a, b in pairwise(column) if b.top > a.bottom + LEADING * b.size]
 
 
 def _around_irregular_bands(region: Region) -> list[Region]:
@@ -122,7 +144,8 @@ def _reads_by_rows(band: Band) -> bool:
         )
 
     # A label that is centred on its paragraph is still read before it.
-    return all(map(on_a_line, beside)) and (not labels or any(level(label, lines[0]) for label in labels))
+    first = not labels or any(level(label, lines[0]) for label in labels)
+    return first and all(map(on_a_line, beside))
 
 
 def _cells(band: Band) -> list[list[Passage]]:

@@ -6,11 +6,12 @@ from itertools import groupby
 
 import numpy as np
 
+from pipeocr.values.wording import MARKER, is_figure, is_wordy
+
 from .boxes import FLUSH, TALL, above, before, chains, extent, level
 from .pieces import BROAD_GAP, Direction, Piece, Text, rejoined
 from .rules import ruled_gaps
 from .upright import UprightPage
-from .wording import MARKER, is_figure, is_wordy
 
 # In ems: more than justified text ever puts between words.
 WIDE_GAP = 2
@@ -38,6 +39,10 @@ def runs_of(lines: list[list[Piece]], page: UprightPage) -> list[Run]:
     close = {b: a for b, a in neighbours.items() if b.left - a.right < MARKER_GAP * b.em}
     starts, ends = _tab_stops(pieces) if close else ({}, {})
     stretched = _stretched(close)
+    # The detector's own break before a phrase, at more than a space, counts as a row.
+    opens = {
+        b for b, a in close.items() if a.line is not b.line and is_wordy(b.text) and b.left - a.right > b.em
+    }
 
     following: dict[Piece, Piece] = {}
     for b, a in close.items():
@@ -45,7 +50,7 @@ def runs_of(lines: list[list[Piece]], page: UprightPage) -> list[Run]:
             continue
         shared = max(starts.get(b, 0), ends.get(a, 0))
         if (
-            (_is_space(a, b) and (shared < SHARED_BY or _is_one_phrase(a, b)))
+            (_is_space(a, b) and (shared + (b in opens) < SHARED_BY or _is_one_phrase(a, b)))
             or (shared < 2 * SHARED_BY and b in stretched)
             or _is_marker(a, b, a in close)
         ):
@@ -54,7 +59,7 @@ def runs_of(lines: list[list[Piece]], page: UprightPage) -> list[Run]:
     for a in _ruled_off(following, page):
         del following[a]
 
-    return list(map(_run, chains((piece for line in lines for piece in line), following)))
+    return list(map(run_of, chains((piece for line in lines for piece in line), following)))
 
 
 def _ruled_off(following: dict[Piece, Piece], page: UprightPage) -> list[Piece]:
@@ -124,7 +129,7 @@ def _tab_stops(pieces: list[Piece]) -> tuple[dict[Piece, int], dict[Piece, int]]
     return shared(lefts), shared(rights)
 
 
-def _run(members: list[Piece]) -> Run:
+def run_of(members: list[Piece]) -> Run:
     pieces = members
     if len(members) > 1:
         pieces = [rejoined(list(group)) for _, group in groupby(members, key=lambda piece: id(piece.line))]

@@ -112,7 +112,7 @@ def _reading_angle(centres: Values, along: Values, thickness: Values, rotation: 
     rough = compass[np.argmax((np.cos(angles - compass[:, None]) > np.cos(PARALLEL)) @ votes)]
     offsets = (angles - rough + np.pi) % (2 * np.pi) - np.pi
     parallel = np.abs(offsets) <= PARALLEL
-    angle = float(rough + _weighted_median(offsets[parallel], lengths[parallel] ** 2))
+    angle = float(rough + weighted_median(offsets[parallel], lengths[parallel] ** 2))
     if np.count_nonzero(lengths[parallel] > LONG) >= max(WITNESSES, len(lengths) // 2):
         return angle
     sizes = thickness[parallel]
@@ -129,7 +129,7 @@ def _slant_of_rows(centres: Values, lengths: Values, sizes: Values, angle: float
     if len(steps) < WITNESSES:
         return 0.0
     run, rise = np.array(steps).T
-    slant = _weighted_median(rise / run, run)
+    slant = weighted_median(rise / run, run)
     # Steps that disagree are between things that are not in rows.
     agreed = np.abs(rise - slant * run) < OVERHANG * sizes.mean()
     return (
@@ -153,7 +153,7 @@ def perspective_slope(y: Values, along: Values, thickness: Values) -> tuple[floa
     return float(mean_slope - shared / spread * mean_y), float(shared / spread)
 
 
-def _weighted_median(values: Values, weights: Values) -> float:
+def weighted_median(values: Values, weights: Values) -> float:
     order = np.argsort(values, kind="stable")
     total = np.cumsum(weights[order])
     return float(values[order[np.searchsorted(total, total[-1] / 2)]])

@@ -4,6 +4,7 @@ from statistics import median_high
 
 from pipeocr_protocol import Table
 
+from ..blocks import Draft
 from ..pieces import Piece
 from ..regions import Region
 from ..upright import UprightPage
@@ -13,7 +14,9 @@ from .ruled import ruled_lattices
 from .strokes import strokes_of
 
 
-def tables_of(lines: list[list[Piece]], regions: list[Region], page: UprightPage) -> tuple[Table, ...]:
+def tables_of(
+    lines: list[list[Piece]], regions: list[Region], drafts: list[Draft], page: UprightPage
+) -> tuple[Table, ...]:
     """The page's tables, in reading order."""
     words = Words(lines, page)
     size = median_high(piece.size for line in lines for piece in line)

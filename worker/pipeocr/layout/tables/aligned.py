@@ -7,10 +7,11 @@ from statistics import median_high
 
 import numpy as np
 
+from pipeocr.values.wording import CAPTION, FIELD, MARKER, SENTENCE_END, is_figure, is_wordy
+
 from ..boxes import TextBox, extent, rows
 from ..pieces import BROAD_GAP, Piece
 from ..runs import Run
-from ..wording import CAPTION, FIELD, MARKER, SENTENCE_END, is_figure, is_wordy
 from .columns import Columns
 from .lattice import Entry, Lattice, Place
 from .records import divide

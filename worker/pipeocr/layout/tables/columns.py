@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
+from pipeocr.values.wording import CURRENCY
+
 from ..boxes import TextBox
 from ..pieces import Piece
-from ..wording import CURRENCY
 
 
 class Columns:

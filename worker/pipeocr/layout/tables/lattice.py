@@ -7,12 +7,12 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeocr.values.wording import unwrapped
 from pipeocr_protocol import Cell, Table
 
 from ..boxes import TextBox, rows
 from ..pieces import Direction, Piece, word_boxes
 from ..upright import UprightPage, Values
-from ..wording import unwrapped
 
 Place = tuple[int, int]
 

@@ -6,9 +6,9 @@ from math import inf
 from statistics import median_high
 
 from pipeocr.values.script import breadth, is_wide
+from pipeocr.values.wording import is_figure
 
 from ..boxes import extent
-from ..wording import is_figure
 from .lattice import Entry
 
 

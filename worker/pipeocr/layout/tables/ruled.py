@@ -6,10 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from pipeocr.values.wording import is_wordy
+
 from ..boxes import bands, rows, strips
 from ..gutters import CELL_LINES
 from ..upright import Values
-from ..wording import is_wordy
 from .grid import Grid
 from .lattice import Entry, Lattice, Place, Words
 from .records import divide

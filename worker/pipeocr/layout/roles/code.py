@@ -1,0 +1,51 @@
+"""Finds program code, and measures its indentation."""
+
+from itertools import pairwise
+
+from pipeocr.values.wording import SYNTAX
+
+from ..blocks import Draft
+from ..boxes import SOME
+from ..passages import WIDEST_PITCH
+from ..runs import Run
+from .style import FEWEST_LETTERS, Measure
+
+
+def mark_code(groups: list[Draft], marked: set[Run], measure: Measure) -> None:
+    """Monospaced type is code where there is little of it, or where it has the signs of a program."""
+    even = {group for group in groups if _is_monospaced(group, measure) and group.rows[0][0] not in marked}
+    even -= {a for a, b in pairwise(groups) if b not in even and _is_term(a, b)}
+    rows = [row for group in even for row in group.text.split("\n")]
+    typewritten = sum(map(len, rows)) > SOME * sum(len(group.text) for group in groups)
+    if typewritten and sum(bool(SYNTAX.search(row)) for row in rows) < SOME * len(rows):
+        return
+    listings: list[list[Draft]] = []
+    for above, group in pairwise(groups[:1] + groups):
+        follows = (
+            listings
+            and listings[-1][-1] is above
+            and 0 < group.top - above.bottom < WIDEST_PITCH * group.size
+        )
+        # A closing bracket is too short to measure.
+        if follows and (
+            group in even or (len(group.main.text) < FEWEST_LETTERS and SYNTAX.search(group.text))
+        ):
+            listings[-1].append(group)
+        elif group in even and (SYNTAX.search(group.text) or not group.text.endswith(".")):
+            listings.append([group])
+    for listing in listings:
+        left, pitch = min(group.left for group in listing), measure(listing[0].main).pitch
+        for group in listing:
+            group.role, group.indents = "code", [round((row[0].left - left) / pitch) for row in group.rows]
+
+
+def _is_monospaced(group: Draft, measure: Measure) -> bool:
+    """One monospaced column does not make a table a program."""
+    plain = not group.is_tabular or (SYNTAX.search(group.main.text) and measure(group.rows[0][0]).pitch)
+    return bool(plain and measure(group.main).pitch)
+
+
+def _is_term(term: Draft, below: Draft) -> bool:
+    """Whether an explanation is indented under a line or two, as in a list of options."""
+    near = 0 < below.top - term.bottom < WIDEST_PITCH * term.size
+    return near and len(term.rows) <= 2 and below.left > term.left + term.size

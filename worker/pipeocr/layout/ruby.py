@@ -1,0 +1,32 @@
+"""Sets apart the small readings that Japanese prints beside its characters."""
+
+import re
+
+from .boxes import MOST, above, by_left
+from .pieces import Piece
+
+KANA = re.compile("[\u3041-\u30ff\u3105-\u312f]")
+HAN = re.compile("[\u3400-\u9fff]")
+
+
+def ruby_of(lines: list[list[Piece]]) -> list[list[Piece]]:
+    """For each line that has any, the readings that lie along it. Vertical lines have been turned already."""
+    pieces = [piece for line in lines for piece in line]
+    if not any(KANA.search(piece.text) for piece in pieces):
+        return []
+    found = {}
+    for base, seen in above(pieces).items():
+        if HAN.search(base.text):
+            found.update({small: base for small in seen if _annotates(small, base)})
+    # A few may be misread, so the page is judged as a whole.
+    if 2 * sum(bool(KANA.search(small.text)) and not HAN.search(small.text) for small in found) <= len(found):
+        return []
+    rows: dict[Piece, list[Piece]] = {}
+    for small, base in found.items():
+        rows.setdefault(base, []).append(small)
+    return [sorted(row, key=by_left) for row in rows.values()]
+
+
+def _annotates(small: Piece, base: Piece) -> bool:
+    within = base.left - base.size < small.left and small.right < base.right + base.size
+    return within and small.size < MOST * base.size and base.top - small.bottom < small.size

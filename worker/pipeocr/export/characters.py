@@ -2,7 +2,6 @@
 
 import html
 import re
-import unicodedata
 
 _BREAKS = re.compile("[\t-\r\x1c-\x1f\x85\u2028\u2029]")
 # What XML forbids, and the other control codes, on which a terminal would act.
@@ -18,18 +17,3 @@ def one_line(text: str) -> str:
 
 def xml_text(text: str) -> str:
     return html.escape(one_line(text))
-
-
-def columns(text: str) -> int:
-    """The width of text in a monospaced font."""
-    if text.isascii():
-        return len(text)
-    return sum(
-        2 if unicodedata.east_asian_width(character) in "WF" else 1
-        for character in text
-        if unicodedata.category(character) not in ("Mn", "Me", "Cf")
-    )
-
-
-def has_right_to_left(text: str) -> bool:
-    return not text.isascii() and any(unicodedata.bidirectional(c) in ("R", "AL") for c in text)

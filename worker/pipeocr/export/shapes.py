@@ -33,9 +33,6 @@ class Bounds(NamedTuple):
         return (self.left + self.right) / 2, (self.top + self.bottom) / 2
 
 
-Box = Bounds
-
-
 class Frame(NamedTuple):
     """Axes turned so that some text runs from left to right in them."""
 
@@ -88,21 +85,6 @@ def main_direction(lines: Sequence[Line]) -> float:
     turns = sorted(((direction(line) - origin + 180) % 360 - 180, len(line.text)) for line in lines)
     totals = list(accumulate(length for _, length in turns))
     return origin + turns[bisect_left(totals, totals[-1] / 2)][0]
-
-
-def rows_of(lines: Sequence[Line]) -> list[list[tuple[Line, Bounds]]]:
-    """A block's lines with their boxes in its frame, gathered where one follows beside another."""
-    frame = Frame.at(main_direction(lines))
-    rows: list[list[tuple[Line, Bounds]]] = []
-    level = math.inf
-    for line in lines:
-        if line.text.strip():
-            box = frame.box(line.quad)
-            if abs(box.centre[1] - level) >= box.height / 2:
-                rows.append([])
-            rows[-1].append((line, box))
-            level = box.centre[1]
-    return rows
 
 
 def printed_rows(block: Block) -> list[list[Line]]:

@@ -42,8 +42,11 @@ def test_printed_text_that_is_garbled_is_replaced_and_looks_the_same(engine, in_
             page = document.pages[0]
             form = page.as_form_xobject()
             form.write(form.read_bytes())
-            page.Resources, page.Contents = Dictionary(XObject={"/X": form}), document.make_stream(b"/X Do")
-            source = saved(document)
+            page.Resources, page.Contents = (
+                Dictionary(XObject={"/Xxxxxx": form}),
+                document.make_stream(b"/#cb#ce Do"),
+            )
+            source = saved(document).replace(b"/Xxxxxx", b"/#cb#ce")  # a name in a Chinese encoding
     pdf = export("pdf", [engine.read(source, Options(pdf_text="ignore"))], source)
     assert sorted(pdftotext(pdf).split()) == sorted([*" ".join(PROSE).split(), "Received", "in", "March"])
     assert sorted(word for word, _ in selectable_words(pdf, (100, 100))) == sorted(pdftotext(pdf).split())

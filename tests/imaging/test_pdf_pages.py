@@ -195,6 +195,17 @@ def test_a_whole_scan_on_black_or_grey_is_read(paper):
     assert decode(scanned(72, change=holding(zlib.compress(nibbles), "Flate", BitsPerComponent=4)))
 
 
+@pytest.mark.parametrize(
+    ("more", "entries", "page"),
+    [("", {}, {}), ("", {"Decode": [1, 0]}, {}), ("", {}, {"Rotate": 180}), ("0 0 9 9 re f", {}, {})],
+)
+def test_a_jpeg_scan_is_what_pdfium_would_show(more, entries, page, monkeypatch):
+    data = scanned(300, more, holding(encoded(SCAN, "JPEG"), "DCT", **entries), **page)
+    direct = decode(data).pixels
+    monkeypatch.setattr("pipeocr.imaging.pdf.bare_scan", lambda *arguments: None)
+    assert np.abs(direct.astype(int) - decode(data).pixels).max() <= 1
+
+
 def test_a_scan_that_is_a_stencil_is_read():
     def stencil(image):
         del image.ColorSpace

@@ -1,10 +1,20 @@
 """Finds the pages of a TIFF from its chain of directories, and opens one without parsing the others."""
 
+import io
+import mmap
 import re
 import struct
 from typing import Any, BinaryIO, ClassVar, cast
 
-from PIL.TiffImagePlugin import TiffImageFile
+from PIL.TiffImagePlugin import (
+    COMPRESSION,
+    STRIPBYTECOUNTS,
+    STRIPOFFSETS,
+    TILEBYTECOUNTS,
+    TILEOFFSETS,
+    ImageFileDirectory_v2,
+    TiffImageFile,
+)
 
 from pipeocr.runtime.guard import Guard
 
@@ -13,6 +23,7 @@ from .files import Version, settled_version
 
 _NEW_SUBFILE_TYPE = 254  # the lowest tag, so always the first of a directory
 _SHORT = 3
+_OLD_JPEG = 6
 _NOT_A_PAGE = 0b101  # a thumbnail or a transparency mask
 
 
@@ -34,7 +45,10 @@ class Tiff:
         self._file.seek(0)
         header = self._file.read(self._first_at) + struct.pack(self._order + self._offset, self.pages[page])
         self._file.seek(0)
-        return _AsStored(cast(BinaryIO, _WithHeader(self._file, header)))
+        alone = _Excerpt(self._file, header, is_whole=len(self.pages) == 1)
+        picture = _AsStored(cast(BinaryIO, alone))
+        alone.follow(picture.tag_v2)
+        return picture
 
     def _find_pages(self, guard: Guard) -> list[int]:
         is_page: dict[int, bool] = {}
@@ -78,18 +92,41 @@ class _AsStored(TiffImageFile):
         """Pillow would apply the orientation here, to a copy, and whatever `apply_exif` says."""
 
 
-class _WithHeader:
-    """A file whose first bytes read differently, so that any directory can pass for the first."""
+class _Excerpt:
+    """The file as if one page were its first, with only that page's parts in it for libtiff.
 
-    def __init__(self, file: BinaryIO, header: bytes) -> None:
-        self._file = file
-        self._header = header
+    Given the file itself, libtiff would walk the chain to the page, and crash if the file shrank meanwhile.
+    """
+
+    def __init__(self, file: BinaryIO, header: bytes, *, is_whole: bool) -> None:
+        self._file, self._header, self._is_whole = file, header, is_whole
+        self._parts: list[tuple[int, int]] = []
+        self.seek, self.tell = file.seek, file.tell
 
     def read(self, size: int = -1) -> bytes:
         at = self._file.tell()
         data = self._file.read(size)
+        self._parts.append((at, len(data)))
         patch = self._header[at : at + len(data)]
         return patch + data[len(patch) :]
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._file, name)
+    def follow(self, tags: ImageFileDirectory_v2) -> None:
+        """Pillow has read the directory by now. It says where the pixels are, unless in old-style JPEG."""
+        starts = tags.get(STRIPOFFSETS) or tags.get(TILEOFFSETS) or ()
+        lengths = tags.get(STRIPBYTECOUNTS) or tags.get(TILEBYTECOUNTS) or ()
+        self._is_whole |= (
+            len(starts) != len(lengths) or not all(lengths) or tags.get(COMPRESSION) == _OLD_JPEG
+        )
+        self._parts += zip(starts, lengths, strict=False)
+
+    def getvalue(self) -> mmap.mmap:
+        """Pillow hands this to libtiff. The parts that are never filled in take no memory."""
+        size, done = self._file.seek(0, io.SEEK_END), 0
+        copy = mmap.mmap(-1, size)
+        for start, length in [(0, size)] if self._is_whole else sorted(self._parts):
+            start, done = max(start, done), max(done, min(start + length, size))
+            if start < done:
+                self._file.seek(start)
+                self._file.readinto(memoryview(copy)[start:done])  # type: ignore[attr-defined]
+        copy[: len(self._header)] = self._header
+        return copy

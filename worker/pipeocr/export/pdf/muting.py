@@ -6,7 +6,7 @@ from typing import Any
 import pikepdf
 from pikepdf import Array, Dictionary, Name, Object, Page, Pdf, Stream
 
-from pipeocr.imaging.pdf.streams import font_file
+from pipeocr.imaging.pdf.streams import font_file, spelling
 
 from .font import to_unicode
 from .streams import deflated
@@ -45,9 +45,12 @@ class Muter:
         }
         if not fonts and not inner:
             return None
-        resources = Dictionary(dict(resources.items()))
+        resources = copy(resources)
         for kind, changed in ((Name.Font, fonts), (Name.XObject, inner)):
-            resources[kind] = Dictionary(dict(_entries(resources, kind)) | changed)
+            if changed:
+                resources[kind] = copy(resources[kind])
+            for key, item in changed.items():
+                resources[kind][_as_name(key)] = item
         return resources, _without_stated_text(holder, set(fonts), set(inner))
 
     def _form(
@@ -84,10 +87,18 @@ class Muter:
 def _entries(resources: Dictionary, kind: Name) -> list[tuple[str, Object]]:
     named = resources.get(kind)
     return (
-        [(key, it) for key, it in named.items() if isinstance(it, Dictionary | Stream)]
+        [
+            (key.encode(errors="surrogateescape").decode("latin-1"), it)
+            for key, it in named.items()
+            if isinstance(it, Dictionary | Stream)
+        ]
         if isinstance(named, Dictionary)
         else []
     )
+
+
+def _as_name(spelt: str) -> Any:
+    return Object.parse(("/" + "".join(f"#{ord(it):02x}" for it in spelt[1:])).encode())
 
 
 def _name_of(font: Object) -> str | None:
@@ -97,8 +108,7 @@ def _name_of(font: Object) -> str | None:
         font = descendants[0]
         if not isinstance(font, Dictionary) or font_file(font) is None:
             return None
-    name = font.get(Name.BaseFont)
-    return bytes(name)[1:].decode("latin-1") if isinstance(name, Name) else ""
+    return spelling(font.get(Name.BaseFont))[1:]
 
 
 def _without_stated_text(holder: Object, fonts: set[str], forms: set[str]) -> bytes | None:
@@ -107,7 +117,7 @@ def _without_stated_text(holder: Object, fonts: set[str], forms: set[str]) -> by
     spans: list[Any] = []
     is_muted, changed = [False], False
     for instruction in instructions:
-        operator, operands = str(instruction.operator), list(instruction.operands)
+        operator, operands = instruction.operator.unparse().decode("latin-1"), list(instruction.operands)
         if operator in ("BDC", "BMC"):
             spans.append(operands[-1] if operands else None)
         elif operator == "EMC":
@@ -117,9 +127,9 @@ def _without_stated_text(holder: Object, fonts: set[str], forms: set[str]) -> by
         elif operator == "Q":
             del is_muted[max(1, len(is_muted) - 1) :]
         elif operator == "Tf" and operands:
-            is_muted[-1] = str(operands[0]) in fonts
+            is_muted[-1] = spelling(operands[0]) in fonts
         elif (operator in _SHOWS and is_muted[-1]) or (
-            operator == "Do" and operands and str(operands[0]) in forms
+            operator == "Do" and operands and spelling(operands[0]) in forms
         ):
             for span in spans:
                 if isinstance(span, Dictionary) and Name.ActualText in span:

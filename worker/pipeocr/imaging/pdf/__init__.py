@@ -5,7 +5,7 @@ from contextlib import closing
 from decimal import Decimal
 from typing import BinaryIO, Literal
 
-from pikepdf import Dictionary, Name
+from pikepdf import Dictionary, Name, Stream
 
 from pipeocr.runtime.guard import Guard
 from pipeocr.values.page import Page, PdfText, Raster
@@ -14,10 +14,11 @@ from pipeocr_protocol import Image
 from ..checks import POINTS_AN_INCH, check_declared_size, check_size, chosen_page, invalid
 from ..samples import from_colour
 from .contents import Contents, contents_of, lost_an_image
-from .damage import PageCheck
+from .damage import PageCheck, check_images
 from .documents import document
 from .glyphs import reveal_blanks, text_objects
 from .rendering import Canvas
+from .scans import bare_scan
 from .visibility import visible_text
 
 # Which of its own text a page is to come with: all, only if the pixels lack some of it, or none.
@@ -48,17 +49,23 @@ def decode(file: BinaryIO, image: Image, guard: Guard, wanted: WantedText) -> Pa
             check_size(width, height, guard, f"at {dpi:.0f} dpi the page")
             check_declared_size(width, height, image)
             images = PageCheck(opened, guard).images_of(nodes) if nodes else []
-            is_grey = not contents.is_drawn and bool(images) and len(images) == len(contents.images)
-            is_grey = is_grey and all(it.get(Name.ColorSpace) == Name.DeviceGray for it in images)
-            canvas = Canvas(page, width, height, is_grey)
-            pixels = canvas.render(guard)
-            if not nodes and (opened.was_repaired or pixels.min() == pixels.max()):
-                raise invalid("the PDF is damaged: the page cannot be found")
-            if lost_an_image(page, contents, pixels):
-                raise invalid("the PDF is damaged: an image of the page cannot be decoded")
-            text = _text(canvas, pixels, contents, wanted, guard) if wanted and contents.texts else None
-    pixels = pixels if is_grey else from_colour(pixels, "bgr", guard)
+            canvas = Canvas(page, width, height, _is_grey(contents, images))
+            pixels, text = bare_scan(canvas, contents, images, guard), None
+            if pixels is None:
+                check_images(images, guard)
+                pixels = canvas.render(guard)
+                if not nodes and (opened.was_repaired or pixels.min() == pixels.max()):
+                    raise invalid("the PDF is damaged: the page cannot be found")
+                if lost_an_image(page, contents, pixels):
+                    raise invalid("the PDF is damaged: an image of the page cannot be decoded")
+                text = _text(canvas, pixels, contents, wanted, guard) if wanted and contents.texts else None
+                pixels = pixels if canvas.is_grey else from_colour(pixels, "bgr", guard)
     return Page(pixels, index, count, (round(float(dpi), 1),) * 2, text)
+
+
+def _is_grey(contents: Contents, images: list[Stream]) -> bool:
+    is_all_known = not contents.is_drawn and len(images) == len(contents.images)
+    return is_all_known and all(image.get(Name.ColorSpace) == Name.DeviceGray for image in images)
 
 
 def _text(

@@ -47,7 +47,7 @@ def contents_of(page: Any, unit: float, guard: Guard) -> Contents:
             continue
         header = raw.FPDF_IMAGEOBJ_METADATA()
         raw.FPDFImageObj_GetImageMetadata(item, None, header)
-        a, b, c, d, _, _ = _matrix(item).multiply(outer).get()
+        a, b, c, d, _, _ = matrix_of(item).multiply(outer).get()
         area = abs(a * d - b * c)
         if not (header.width and header.height and 0 < area < math.inf):
             continue
@@ -91,12 +91,12 @@ def _leaves(items: Iterator[Any], outer: Any, guard: Guard) -> Iterator[tuple[An
         guard.checkpoint("decode")
         if raw.FPDFPageObj_GetType(item) == raw.FPDF_PAGEOBJ_FORM:
             inner = (raw.FPDFFormObj_GetObject(item, i) for i in range(raw.FPDFFormObj_CountObjects(item)))
-            yield from _leaves(inner, _matrix(item).multiply(outer), guard)
+            yield from _leaves(inner, matrix_of(item).multiply(outer), guard)
         else:
             yield item, outer
 
 
-def _matrix(item: Any) -> Any:
+def matrix_of(item: Any) -> Any:
     matrix = raw.FS_MATRIX()
     raw.FPDFPageObj_GetMatrix(item, matrix)
     return PdfMatrix.from_raw(matrix)

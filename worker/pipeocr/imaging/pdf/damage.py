@@ -14,7 +14,7 @@ from pipeocr.runtime.guard import Guard
 from .. import jpeg
 from ..checks import invalid
 from .documents import Document
-from .streams import BLANKED, font_file, unpack
+from .streams import BLANKED, font_file, spelling, unpack
 
 # The names that content draws with: an image or a form, a pattern, and a font.
 _USES = {
@@ -40,18 +40,15 @@ class PageCheck:
         self._images: list[Stream] = []
 
     def images_of(self, nodes: list[Dictionary]) -> list[Stream]:
-        """Check a page, given with its ancestors, and return the images that it draws."""
+        """Check a page, given with its ancestors. The images that it draws are left for `check_images`."""
         resources = next((node.Resources for node in nodes if Name.Resources in node), None)
         contents = nodes[0].get(Name.Contents)
         self._expect(any(Name.MediaBox in node for node in nodes), "the description")
         if contents is None and isinstance(resources, Dictionary) and not _has_drawings(resources):
             contents = Array()  # a blank page
-        try:
-            self._content(contents.as_list() if isinstance(contents, Array) else [contents], resources, 0)
-            for look in _appearances(nodes[0]):
-                self._content([look], look.get(Name.Resources), 0)
-        except pikepdf.PdfError:
-            raise _lost("an object") from None
+        self._content(contents.as_list() if isinstance(contents, Array) else [contents], resources, 0)
+        for look in _appearances(nodes[0]):
+            self._content([look], look.get(Name.Resources), 0)
         return self._images
 
     def _content(self, streams: Any, resources: Any, depth: int) -> None:
@@ -79,9 +76,6 @@ class PageCheck:
             return
         if item.get(Name.Subtype) == Name.Image:
             self._images.append(item)
-            for part in (item, item.get(Name.SMask), item.get(Name.Mask)):
-                if isinstance(part, Stream) and _is_damaged_image(part, self._guard):
-                    raise _lost("an image")
         elif depth < _DEEPEST_FORM:
             self._expect(Name.BBox in item, "an image")
             self._content([item], item.get(Name.Resources, resources), depth + 1)
@@ -99,7 +93,7 @@ class PageCheck:
         if unpacked and unpacked.is_broken:
             raise _lost("a font")
         # A font with only some of its glyphs has a name like ABCDEF+Name, and must be in the file.
-        is_subset = font.get(Name.Subtype) != Name.Type3 and "+" in repr(font.get(Name.BaseFont))
+        is_subset = font.get(Name.Subtype) != Name.Type3 and "+" in spelling(font.get(Name.BaseFont))
         self._expect(bool(unpacked and unpacked.length) or not is_subset, "a font")
 
     def _expect(self, is_there: bool, what: str) -> bool:
@@ -113,6 +107,12 @@ class PageCheck:
         is_new = not item.is_indirect or item.objgen not in self._seen
         self._seen.add(item.objgen)
         return is_new
+
+
+def check_images(images: list[Stream], guard: Guard) -> None:
+    for part in (part for image in images for part in (image, image.get(Name.SMask), image.get(Name.Mask))):
+        if isinstance(part, Stream) and _is_damaged_image(part, guard):
+            raise _lost("an image")
 
 
 def _has_drawings(resources: Dictionary) -> bool:
@@ -132,7 +132,10 @@ def _makes_sense(content: bytes) -> bool:
     """Whether it is all operators and their operands, and leaves no text unfinished."""
     with pikepdf.new() as scratch, warnings.catch_warnings(record=True, action="always") as complaints:
         try:
-            found = [str(it.operator) for it in pikepdf.parse_content_stream(scratch.make_stream(content))]
+            found = [
+                it.operator.unparse().decode("latin-1")
+                for it in pikepdf.parse_content_stream(scratch.make_stream(content))
+            ]
         except (pikepdf.PdfError, TypeError, ValueError):
             return False
         is_clean = not complaints and not scratch.get_warnings() and found.count("BT") == found.count("ET")
@@ -162,7 +165,7 @@ def _channels(image: Stream) -> int:
     family, *details = space.as_list() if isinstance(space, Array) and len(space) else [space]
     if family == Name.ICCBased and details and isinstance(details[0], Stream):
         return count if isinstance(count := details[0].get(Name.N), int) else 1
-    return _CHANNELS.get(str(family), 1)
+    return _CHANNELS.get(spelling(family), 1)
 
 
 def _lost(what: str) -> Exception:

@@ -1,6 +1,7 @@
 """An open PDF. PDFium draws its pages, and qpdf gives the objects behind them, which PDFium does not show."""
 
 import io
+import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +22,9 @@ _LONG = 50
 # Both libraries hold on to what they have read, so a document that has read this much is opened afresh.
 _MOST_BYTES_KEPT = 32 << 20
 _DEEPEST_TREE = 64
+
+# Without a handler, what qpdf says of a file would be printed by whichever program reads it.
+logging.getLogger("pikepdf").addHandler(logging.NullHandler())
 
 _ONE_AT_A_TIME = threading.RLock()  # PDFium is not thread-safe, even across documents
 _kept: dict[Version, "Document"] = {}
@@ -54,7 +58,7 @@ class _Lent(io.RawIOBase):
 class Document:
     def __init__(self, file: BinaryIO, password: str | None) -> None:
         self._readers, self._password = (_Lent(file), _Lent(file)), password
-        self._repairs: list[str] = []
+        self._was_repaired = False
         try:
             self.shown = pypdfium2.PdfDocument(self._readers[0])
         except pypdfium2.PdfiumError:
@@ -83,8 +87,11 @@ class Document:
     @property
     def was_repaired(self) -> bool:
         """Whether qpdf has had to repair or pass over anything so far."""
-        self._repairs += self._objects.get_warnings() if self._objects else ()
-        return bool(self._repairs)
+        try:
+            self._was_repaired |= self._objects is not None and bool(self._objects.get_warnings())
+        except UnicodeDecodeError:  # a warning that quotes the file
+            self._was_repaired = True
+        return self._was_repaired
 
     @property
     def is_worth_keeping(self) -> bool:
@@ -148,6 +155,8 @@ def _kid_with(index: int, kids: Array, count: object) -> tuple[Any, int]:
 def _failing_by_name(password: str | None) -> Iterator[None]:
     try:
         yield
+    except pikepdf.PdfError:
+        raise invalid("the PDF is damaged or truncated") from None
     except pypdfium2.PdfiumError as error:
         if error.err_code == pypdfium2.raw.FPDF_ERR_SECURITY:
             message = "the PDF is encrypted in a way that no password opens; save a copy without encryption"

@@ -31,7 +31,9 @@ class Unpacked(NamedTuple):
 def unpack(stream: Stream, guard: Guard, *, keep: bool = True) -> Unpacked:
     """Without `keep`, data that is in no codec is only counted. Predictors are not undone."""
     listed = stream.get(Name.Filter, Array())
-    filters = [str(name) for name in (listed.as_list() if isinstance(listed, Array) else [listed])]
+    filters = [
+        name for it in (listed.as_list() if isinstance(listed, Array) else [listed]) if (name := spelling(it))
+    ]
     data = stream.read_raw_bytes()
     length, is_suspect = len(data), False
     for index, name in enumerate(filters):
@@ -53,6 +55,11 @@ def unpack(stream: Stream, guard: Guard, *, keep: bool = True) -> Unpacked:
                 except (pikepdf.PdfError, pikepdf.DataDecodingError):
                     return Unpacked(data, length, None, True)
     return Unpacked(data, length, None, False, is_suspect)
+
+
+def spelling(name: object) -> str:
+    """Of a name, whose bytes need not be UTF-8. Empty for anything else."""
+    return bytes(name).decode("latin-1") if isinstance(name, Name) else ""
 
 
 def font_file(font: Object) -> Stream | None:

@@ -17,10 +17,12 @@ JAMO = "".join(map(chr, [*range(0x1100, 0x1113), *range(0x1161, 0x1176), *range(
 RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 SIGNS = "«»‹›“”‘’„–—•·°±×÷€£¥¢₩₽₹₫₺§¶†‡©®™№→←↑↓≤≥≠≈∞√‰½¼¾¿¡ªº✓"
 BOXES = "☐☑☒"
+# The longest first.
+LIGATURES = {"ﬃ": "ffi", "ﬄ": "ffl", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl"}
 
 # What is drawn, and the class that reads it.
 _FOLDED = str.maketrans(
-    CYRILLIC_SHAPES | GREEK_SHAPES | {"Ð": "Đ", "−": "-", "…": "...", "ﬁ": "fi", "ﬂ": "fl"}
+    CYRILLIC_SHAPES | GREEK_SHAPES | {"Ð": "Đ", "−": "-", "…": "..."} | LIGATURES
     | dict.fromkeys("●▪■◦", "•")
 )  # fmt: skip
 _LOWER = string.ascii_lowercase + VIETNAMESE + ACCENTED + CYRILLIC + GREEK

@@ -18,7 +18,7 @@ from pipeocr.values.view import View
 
 from . import damage, shapes, words
 from .alphabet import CLASS_OF
-from .clutter import CLUTTER, Extent, underline
+from .clutter import CLUTTER, Extent
 from .fonts import Fonts, glyph
 from .texts import KINDS, Span
 from .typeset import SPACE, Mark, Setter
@@ -27,6 +27,8 @@ HEIGHT, STEP = 24, 4
 # A step whose class is left open.
 OPEN = -1
 
+# A crop no longer than this is most often one cell of a table.
+_CELL_STEPS = 11
 # Type is set at these sizes in pixels. Small ones are hinted, as on a screen; large ones may then be shrunk.
 _SIZES = (11, 12, 13, 14, 16, 19, 27, 34)
 _UNREAD = {  # the language of each script's words
@@ -60,7 +62,7 @@ def draw(fonts: Fonts, steps: int) -> Line:
         "upside down": 1.3,
         "nothing": 1.3,
     }
-    if steps < 9:
+    if steps <= _CELL_STEPS:
         shares |= {"cells": 50, "numbers": 25, "nothing": 8, "upside down": 0, "unread": 0}
     kind = random.choices(list(shares), list(shares.values()))[0]
     while True:
@@ -80,11 +82,11 @@ def _drawn(fonts: Fonts, steps: int, kind: str) -> Line:
     least = max(damage.DAMAGE[harm][1], 12 * (kind in ("korean", "cjk")))
     size = random.choice([size for size in _SIZES if size >= least] + [27, 34])
     pitch = (
-        random.triangular(1.95, 3.4, 2.3)
+        random.triangular(2, 3.4, 2.5)
         if random.random() < (0.85 if steps > 20 else 0.55)
         else uniform(2.6, 5)
     )
-    room = max(1, steps / pitch - 0.4)
+    room = 1 if kind == "cells" and steps <= _CELL_STEPS else max(1, steps / pitch - 0.4)
     setter = _typeset(fonts, kind, size, room, most=max(room, min(room + 4, steps / 2 - 0.4)))
     ink, x, baseline = setter.ink(size)
     at = Extent(size, size, ink.shape[1] - size, len(ink) - size, baseline, size)
@@ -92,9 +94,11 @@ def _drawn(fonts: Fonts, steps: int, kind: str) -> Line:
     if kind == "nothing" and random.random() < 0.55:
         ink = _texture(ink, size)
     for add, share in CLUTTER.items():
-        if random.random() < share and not (add is underline and kind == "code"):
+        if random.random() < share:
             add(ink, at)
     left, top, right, bottom = _framed(at)
+    if right - left < size and random.random() < 0.5:  # a lone letter's box is often much wider than it
+        left, right = at.left - uniform(0.2, 0.5) * size, at.right + uniform(0.2, 0.5) * size
     crop = _photographed(
         ink, size, harm, (left, top, right, bottom), steps, least=12 if kind in ("korean", "cjk") else 9.5
     )
@@ -130,7 +134,7 @@ def _typeset(fonts: Fonts, name: str, size: int, room: float, most: float) -> Se
         family = fonts.family(characters, monospaced=random.random() < kind.monospaced)
     setter, spans = Setter(fonts, family, size), kind.spans()
     # Most lines end with a whole word, as real ones do, so they may come out a little shorter or longer.
-    may_cut = random.random() < 0.25
+    may_cut = random.random() < 0.25 and name != "cells"
     while setter.length < room * 0.9:
         span = next(spans)
         if may_cut or span.look == "comb" or setter.length + breadth(span.text) <= most:
@@ -193,7 +197,7 @@ def _framed(at: Extent) -> tuple[float, float, float, float]:
             min(top, at.baseline - uniform(0.55, 0.75) * em),
             max(bottom, at.baseline + uniform(0, 0.2) * em),
         )
-    above, below = (random.triangular(-0.04, 0.38, 0.1) * em for _ in range(2))
+    above, below = (random.triangular(-0.04, 0.33, 0.06) * em for _ in range(2))
     return (
         at.left - uniform(-0.02, 0.38) * em,
         top - above,

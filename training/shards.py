@@ -17,7 +17,7 @@ from .trunk import FEATURES
 # A batch holds lines of one length, and about this many steps. More would not fit the processor's cache.
 _BATCH_STEPS = 1100
 # The least and the most steps of a line, and that range's share of the batches.
-_LENGTHS = {(2, 8): 2, (9, 24): 13, (25, 60): 40, (61, 120): 35, (121, 270): 10}
+_LENGTHS = {(2, 5): 0.5, (6, 11): 4, (12, 24): 12, (25, 60): 40, (61, 120): 35, (121, 270): 10}
 
 
 class Batch(NamedTuple):

@@ -31,8 +31,8 @@ _CODE = words.patterns(r"""
     @?  @ | @  @|@  @ || @  [@ | @]
 """)
 _CELLS = (
-    *"OO00oIl1-–—?*+xX%&/=#$•✓", *string.ascii_letters, *string.digits * 3,
-    *words.patterns("I  II  III  IV  VI  VII  IX  XI  i  ii  iii  iv  vi  (i)  (a)  (b)  a)  N/A  n/a  n.a.  --"),
+    *"OOO000oIIIl1-–—?*+xX%&/=#$•✓", *string.ascii_letters, *string.digits * 3,
+    *words.patterns("I  II  II  III  III  IV  VI  VII  IX  XI  i  ii  iii  iv  vi  (i)  (a)  (b)  a)  N/A  n/a  n.a.  --"),
     *words.patterns("Yes  No  OK  ID  Il  Ill  All  10  11  00  01"),
 )  # fmt: skip
 _FORM_WORDS = words.patterns("""
@@ -48,7 +48,7 @@ def prose(language: str, *, rare: float = 0.0) -> Spans:
     is_marked_up, is_first = random.random() < 0.3, random.random() < 0.35
     while True:
         luck, own = random.random(), "en" if random.random() < 0.08 else language
-        text = words.word(own)
+        text = words.tricky_word(own) if random.random() < 0.22 else words.word(own)
         if random.random() < rare:
             text = words.with_rare_letter(text, own)
         if case == "upper" or random.random() < 0.025:
@@ -136,6 +136,17 @@ def code() -> Spans:
         }
         yield Span("".join(parts[c]() if c in parts else c for c in random.choice(_CODE)))
         yield Span(" " + words.address() + " ") if random.random() < 0.15 else SPACE
+
+
+def manual() -> Spans:
+    """Prose with code in it, whose wide commas and brackets are not spaces."""
+    fragments = (span.text for span in code() if span != SPACE)
+
+    def inline() -> list[Span]:
+        before, after = random.choice((("", ""), ("", ""), ("", ","), ("", "."), ("", ":"), ("(", ")")))
+        return [SPACE, Span(before), Span(next(fragments).strip(), "code"), Span(after), SPACE]
+
+    return _interrupted(inline, leading=random.random() < 0.15)
 
 
 def jumble() -> Spans:
@@ -245,13 +256,14 @@ KINDS = {
     "numbers": Kind(3, numbers, 0.3),
     "cells": Kind(0.7, cells, 0.2),
     "code": Kind(7, code, 0.8),
+    "manual": Kind(5, manual, 0),
     "jumble": Kind(2.5, jumble, 0.25),
     "latin": Kind(11, lambda: prose(random.choice(_LATIN), rare=0.05)),
-    "vietnamese": Kind(11, partial(prose, "vi", rare=0.03)),
-    "russian": Kind(9, partial(prose, "ru", rare=0.02)),
+    "vietnamese": Kind(14, partial(prose, "vi", rare=0.03)),
+    "russian": Kind(8, partial(prose, "ru", rare=0.02)),
     "cyrillic": Kind(3.5, lambda: prose(random.choice(("uk", "uk", "bg", "mk", "be", "kk", "sr")))),
-    "greek": Kind(6.5, partial(prose, "el", rare=0.02)),
-    "korean": Kind(9, korean, 0.03),
+    "greek": Kind(5.5, partial(prose, "el", rare=0.02)),
+    "korean": Kind(11, korean, 0.03),
     "cjk": Kind(1.2, cjk, 0.03),
     "tick boxes": Kind(1, tick_boxes),
     "bullets": Kind(1, bullets),

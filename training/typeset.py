@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import shapes
-from .alphabet import BOXES, CLASS_OF, RAISED, classes_of, is_cjk, is_hangul
+from .alphabet import BOXES, CLASS_OF, LIGATURES, RAISED, classes_of, is_cjk, is_hangul
 from .fonts import Face, Family, Fonts, Glyph, glyph
 from .texts import Span
 
@@ -57,8 +57,9 @@ class Setter:
             return self._comb(span.text, face, room)
         text, padding = span.text, self._padding * (span.look == "code")
         self._pen += padding
-        if not face.monospaced and "ﬁ" in face.characters and self._kerning and span.look == "plain":
-            text = text.replace("fi", "ﬁ")
+        if "f" in text and self._kerning and not face.monospaced and span.look != "small capitals":
+            for ligature, letters in LIGATURES.items():
+                text = text.replace(letters, ligature) if ligature in face.characters else text
         for character in text:
             breadth = _WIDE if character > "\u3000" and (is_hangul(character) or is_cjk(character)) else 1
             if self.length + breadth > room + 0.4:

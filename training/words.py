@@ -34,6 +34,7 @@ _NUMBERS = patterns(r"""
     ±#.#  # ± #  9#–9#  9##-9##  1st  2nd  3rd  #th  #/#  9#×9#  <0.0#  ≥9#  v#.#  *#.##  9#½  A.  A.A.  A/A
     A&A  AA  AAA  AAAA
 """)
+_TRICKY = re.compile(r"(.)\1|f[il]|^i[lnst]|[ẩẫẳẵặểễổỗửữởỡỉĩủũỷỹíąęșțşğı]")
 # What goes around a word.
 _PUNCTUATED = patterns(r"""
     %s,  %s.  %s,  %s.  %s,  %s.  %s,  %s.  %s,  %s.  %s,  %s.  %s,  %s.  %s,  %s.  %s,  %s.  %s,  %s.  %s,
@@ -63,6 +64,12 @@ def word(language: str) -> str:
         return "".join(c.translate(respelt) if random.random() < 0.4 else c for c in word(source))
     words, weights = _vocabulary(language)
     return random.choices(words, cum_weights=weights)[0]
+
+
+def tricky_word(language: str) -> str:
+    """Most often one with a doubled letter, a ligature, or marks that are easily confused."""
+    candidates = [word(language) for _ in range(6)]
+    return next(filter(_TRICKY.search, candidates), candidates[0])
 
 
 def with_rare_letter(text: str, language: str) -> str:

@@ -32,8 +32,8 @@ _CODE = words.patterns(r"""
 """)
 _CELLS = (
     *"OOO000oIIIl1-–—?*+xX%&/=#$•✓", *string.ascii_letters, *string.digits * 3,
-    *words.patterns("I  II  II  III  III  IV  VI  VII  IX  XI  i  ii  iii  iv  vi  (i)  (a)  (b)  a)  N/A  n/a  n.a.  --"),
-    *words.patterns("Yes  No  OK  ID  Il  Ill  All  10  11  00  01"),
+    *words.patterns("I  II  II  III  III  IV  VI  VII  IX  XI  i  ii  iii  iv  vi  (i)  (a)  (b)  a)"),
+    *words.patterns("N/A  n/a  n.a.  --  Yes  No  OK  ID  Il  Ill  All  10  11  00  01"),
 )  # fmt: skip
 _FORM_WORDS = words.patterns("""
     total  subtotal  cash  change  tax  gst  vat  qty  amount  price  item  date  time  invoice  receipt  no  tel

@@ -8,6 +8,13 @@ string parent = Directory.CreateDirectory("spool").FullName;
 byte[] png = File.ReadAllBytes("receipt.png");
 using var pool = new OcrPool(new() { Workers = 2, TemporaryParent = parent, MaxIntermediateBytes = 100_000 });
 
+await Case("a password is never printed", () =>
+{
+    var locked = OcrImage.FromFile("scan.pdf") with { Password = "sesame", Page = 1 };
+    Check(!$"{locked} {JsonSerializer.Serialize(locked)}".Contains("sesame"));
+    return Task.CompletedTask;
+});
+
 await Case("the default limits are the worker's", async () =>
 {
     var info = await pool.GetInfoAsync();

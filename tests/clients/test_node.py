@@ -3,6 +3,8 @@
 import json
 import re
 import shutil
+import sys
+from pathlib import Path
 
 import msgspec
 import pypdfium2
@@ -63,7 +65,7 @@ def test_the_declarations_agree_with_the_javascript(tsc):
 
 def test_the_packed_declarations_name_exactly_the_fields_of_the_protocol(project, tsc):
     names = "Pixels Options Limits Character Word Line Block Cell Table PageWarning Tile Diagnostics Result"
-    names += " ModelInfo Info Inspection Failure"
+    names += " ModelInfo Info Inspection Failure Match"
     checks = ['import type * as api from "pipeocr";']
     for name in names.split():
         fields = dict.fromkeys(field.name for field in msgspec.structs.fields(getattr(protocol, name)))
@@ -76,3 +78,29 @@ def test_the_default_limits_are_the_protocols():
     script = 'import("./src/config.js").then((config) => console.log(JSON.stringify(config.DEFAULT_LIMITS)))'
     printed = run("node", "-e", script, cwd=HOST).stdout
     assert msgspec.json.decode(printed, type=protocol.Limits) == protocol.DEFAULT_LIMITS
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it imitates Windows's files with links")
+def test_on_windows_no_launcher_is_detached(tmp_path):
+    """Python honours the launcher's variable on every system, so the environment's packages must be found."""
+    home, scripts = tmp_path / "Python 家", tmp_path / "env/Scripts"
+    for folder in (home, scripts):
+        folder.mkdir(parents=True)
+        (folder / "python.exe").symlink_to(Path(sys.executable).resolve())
+    (home / "python3.dll").touch()
+    (scripts.parent / "pyvenv.cfg").write_text(f"home = {home}\r\nversion = 3\r\n", encoding="utf-8")
+
+    def start(python):
+        script = 'import("./src/windows.js").then((m) => console.log(JSON.stringify(m.withoutLauncher(process.argv[1]))))'
+        return json.loads(run("node", "-e", script, python, cwd=HOST).stdout)
+
+    real = {"program": str(home / "python.exe"), "environment": {}, "detached": True}
+    assert start(home / "python.exe") == real
+    assert start(scripts / "python.exe") == real | {
+        "environment": {"__PYVENV_LAUNCHER__": str(scripts / "python.exe")}
+    }
+    assert start(tmp_path / "py.exe")["detached"] is False
+    prefix = run(
+        home / "python.exe", "-c", "import sys; print(sys.prefix)", __PYVENV_LAUNCHER__=sys.executable
+    )
+    assert prefix.stdout.strip() == sys.prefix

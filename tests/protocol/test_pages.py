@@ -11,7 +11,22 @@ from typing import get_args
 import msgspec
 import pytest
 
-from pipeocr_protocol import DEFAULT_LIMITS, ErrorCode, ExportFormat, Image, Options, Reply, Result, Stage
+from pipeocr_protocol import (
+    DEFAULT_LIMITS,
+    Block,
+    Cell,
+    ErrorCode,
+    ExportFormat,
+    Image,
+    Line,
+    Options,
+    Reply,
+    Request,
+    Result,
+    Stage,
+    Table,
+    Word,
+)
 from support.manual import examples, text_of
 from support.toolchains import ROOT
 
@@ -39,7 +54,8 @@ def test_the_json_examples_are_replies():
 
 def test_every_name_and_default_is_on_the_page():
     names = [*get_args(ErrorCode), *get_args(Stage), *get_args(ExportFormat)]
-    for name in [*names, *Options.__struct_fields__, *Image.__struct_fields__, *Result.__struct_fields__]:
+    types = (Request, Options, Image, Result, Block, Line, Word, Table, Cell)
+    for name in [*names, *(field for kind in types for field in kind.__struct_fields__)]:
         assert re.search(rf'[`."]{name}\b', PROTOCOL), name
     for name, default in msgspec.structs.asdict(DEFAULT_LIMITS).items():
         if name != "formats":

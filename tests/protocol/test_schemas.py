@@ -4,6 +4,7 @@ import runpy
 import jsonschema
 import pytest
 
+from pipeocr_protocol import Image, Request
 from support.drawing import encoded, page_of
 from support.toolchains import ROOT
 from support.wire import frame, run
@@ -40,3 +41,7 @@ def test_the_schemas_refuse_what_the_types_refuse():
     assert not validator("request").is_valid({"options": {"min_confidence": 2}})
     assert not validator("reply").is_valid({"ok": True})
     assert not validator("reply").is_valid({"ok": False, "error": {"code": "busy"}})
+
+
+def test_a_request_never_prints_its_password():
+    assert "sesame" not in repr(Request(image=Image(page=1, password="sesame")))

@@ -86,3 +86,12 @@ def test_any_json_is_a_request_or_invalid_request(text, template):
         assert intake.request_in(envelope).op in ("read", "info")
     except OcrError as error:
         assert error.code == "invalid_request"
+
+
+@pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
+def test_indented_json_is_one_request(newline):
+    indented = b'{\n  "image": {\n    "page": 1\n  }\n}'.replace(b"\n", newline)
+    data = newline.join([indented, b'{"id":', indented, b"{", b'  "cut": 1'])
+    assert [json for json, _ in received(data)] == [indented, b'{"id":', indented, b'{%s  "cut": 1' % newline]
+    with pytest.raises(OcrError, match="max_request_bytes"):
+        list(received(b"{\n" + b" \n" * 40))

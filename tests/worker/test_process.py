@@ -100,7 +100,7 @@ def test_raw_pixels_go_by_max_pixels_and_not_max_input_bytes():
     assert run(frame(raw, bytes(1600)), "--max-input-bytes", "100").replies[0]["ok"]
 
 
-@pytest.mark.parametrize("flags", [["--max-pixels", "0"], ["--formats", "heic"], ["--host-folder", "x"]])
+@pytest.mark.parametrize("flags", [["--max-pixels", "0"], ["--formats", "psd"], ["--host-folder", "x"]])
 def test_a_bad_flag_is_a_usage_error_with_nothing_on_stdout(flags):
     done = run(b"", *flags)
     assert (done.returncode, done.stdout) == (2, b"")

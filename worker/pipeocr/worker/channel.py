@@ -33,7 +33,7 @@ class Channel:
             return None
         if first == b"{":
             self.is_framed = False
-            return Envelope(self._line(first, limits))
+            return Envelope(self._unframed(first, limits))
         if first == b"O":
             self.is_framed = True
             header = first + self._requests.readline(framing.HEADER_BYTES - 1)
@@ -71,10 +71,21 @@ class Channel:
                 break
         return first
 
-    def _line(self, first: bytes, limits: Limits) -> bytearray:
-        line = bytearray(first)
-        while not line.endswith(b"\n") and (block := self._requests.readline(_BLOCK)):
-            line += block
-            length = len(line) - (len(block) - len(block.rstrip(b"\r\n")))
-            limits.check("max_request_bytes", length, "request", "the request's line has at least {} bytes")
-        return line
+    def _unframed(self, first: bytes, limits: Limits) -> bytearray:
+        """One line. Or indented JSON, as jq writes it: from a lone `{` to the line that starts with `}`."""
+        json = bytearray(first)
+        self._finish_line(json, limits)
+        if json.rstrip() == first:
+            start = 0
+            while start < len(json) and not json.startswith(b"}", start):
+                start = len(json)
+                self._finish_line(json, limits)
+        return json
+
+    def _finish_line(self, json: bytearray, limits: Limits) -> None:
+        while block := self._requests.readline(_BLOCK):
+            json += block
+            length = len(json) - (len(block) - len(block.rstrip(b"\r\n")))
+            limits.check("max_request_bytes", length, "request", "the request's JSON has at least {} bytes")
+            if block.endswith(b"\n"):
+                return

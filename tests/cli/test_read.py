@@ -225,3 +225,16 @@ def test_the_manual():
 def test_an_untested_bundle_says_so():
     done = pipeocr("read", RECEIPT, "--language", "th", "--offline", "--models", "none", status=3)
     assert "ppocrv5-thai is untested" in done.err
+
+
+def test_a_password_comes_from_a_file_or_the_environment_and_is_never_shown():
+    with pikepdf.open(write_scan(Path("plain.pdf"), *sheets(2))) as pdf:
+        pdf.save("a.pdf", encryption=pikepdf.Encryption(user="sé same", owner="other"))
+    Path("secret").write_text("sé same\r\n", encoding="utf-8-sig", newline="")
+    pipeocr("read", "a.pdf", "--password-file", "secret", "-f", "text,pdf", "-o", "out")
+    assert texts(Path("out/a.pdf.txt").read_text()) == sheets(2)
+    wrong = pipeocr("read", "a.pdf", env=os.environ | {"PIPEOCR_PDF_PASSWORD": "guess"}, status=1)
+    assert "encrypted_document" in wrong.err and "guess" not in wrong.err
+    right = pipeocr("read", "a.pdf", "--pages", 2, env=os.environ | {"PIPEOCR_PDF_PASSWORD": "sé same"})
+    assert texts(right.out) == sheets(2)[1:]
+    assert "--password-file" in pipeocr("read", "a.pdf", "--password-file", "absent", status=2).err

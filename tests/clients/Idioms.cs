@@ -28,7 +28,7 @@ await Case("bad configuration throws in the constructor", async () =>
     [
         new() { Workers = 0 }, new() { Queue = -1 }, new() { Threads = 0 }, new() { IdleTimeout = TimeSpan.Zero },
         new() { Precision = "fp16" }, new() { Bundle = "" }, new() { Limits = new() { Timeout = TimeSpan.Zero } },
-        new() { Limits = new() { Formats = ["heic"] } },
+        new() { Limits = new() { Formats = ["psd"] } },
     ];
     foreach (var config in bad)
     {

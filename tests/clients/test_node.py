@@ -91,7 +91,8 @@ def test_on_windows_no_launcher_is_detached(tmp_path):
     (scripts.parent / "pyvenv.cfg").write_text(f"home = {home}\r\nversion = 3\r\n", encoding="utf-8")
 
     def start(python):
-        script = 'import("./src/windows.js").then((m) => console.log(JSON.stringify(m.withoutLauncher(process.argv[1]))))'
+        printing = "console.log(JSON.stringify(windows.withoutLauncher(process.argv[1])))"
+        script = f'import("./src/windows.js").then((windows) => {printing})'
         return json.loads(run("node", "-e", script, python, cwd=HOST).stdout)
 
     real = {"program": str(home / "python.exe"), "environment": {}, "detached": True}

@@ -242,6 +242,8 @@ class Counted(io.BytesIO):
 
 @pytest.mark.parametrize("format", ["PDF", "TIFF"])
 def test_a_late_page_reads_little_of_a_long_file(format):
+    if format == "PDF":
+        pytest.importorskip("pikepdf", minversion="9")  # earlier ones read every object as they open a file
     noise = Pillow.fromarray(np.random.default_rng(0).integers(0, 256, (200, 200), np.uint8))
     file = Counted(data := encoded(noise, format, save_all=True, append_images=[noise] * 59))
     page = imaging.decode(file, Image(page=59), Guard())

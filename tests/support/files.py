@@ -65,7 +65,7 @@ def typed_pdf(*texts, size=(200, 50), **settings):
     return saved(document, **settings)
 
 
-def embedded_font(document, glyphs, meanings=None, face="sans", name="Embedded"):
+def embedded_font(document, glyphs, meanings=None, face="sans", name="ABCDEF+Embedded"):
     """A font with these glyphs, and a string to draw each line of them. `meanings` says what one stands for instead."""
     source = TTFont(font(10, face).path)
     numbers = {it: source.getGlyphID(source.getBestCmap()[ord(it)]) for it in glyphs if it != "\n"}
@@ -100,7 +100,7 @@ def _deflated(path):
     return zlib.compress(Path(path).read_bytes(), 1)
 
 
-def set_pdf(*lines, meanings=None, face="sans", name="Embedded", size=(400, 120), before="", after=""):
+def set_pdf(*lines, meanings=None, face="sans", name="ABCDEF+Embedded", size=(400, 120), before="", after=""):
     """One page of these lines in an embedded font, with more operators before and after them."""
     document = pikepdf.new()
     made, strings = embedded_font(document, "\n".join(lines), meanings, face, name)

@@ -6,6 +6,7 @@ from typing import Any
 import pikepdf
 from pikepdf import Array, Dictionary, Name, Object, Page, Pdf, Stream
 
+from pipeocr.imaging.pdf.glyphs import without_subset_tag
 from pipeocr.imaging.pdf.streams import font_file, spelling
 
 from .font import to_unicode
@@ -108,7 +109,7 @@ def _name_of(font: Object) -> str | None:
         font = descendants[0]
         if not isinstance(font, Dictionary) or font_file(font) is None:
             return None
-    return spelling(font.get(Name.BaseFont))[1:]
+    return without_subset_tag(spelling(font.get(Name.BaseFont))[1:])
 
 
 def _without_stated_text(holder: Object, fonts: set[str], forms: set[str]) -> bytes | None:

@@ -62,6 +62,11 @@ def reveal_blanks(handles: Sequence[Any]) -> None:
             raw.FPDFPageObj_Transform(handle, 1, 0, 0, 1, 0, 0)  # which measures it again
 
 
+def without_subset_tag(font_name: str) -> str:
+    """PDFium takes the ABCDEF+ off some fonts' names, and leaves it on others."""
+    return font_name.rpartition("+")[2]
+
+
 def address(handle: Any) -> int:
     return ctypes.addressof(handle.contents)
 
@@ -170,15 +175,14 @@ class _Reader:
 def _described(font: Any, number: int) -> Font:
     buffer = ctypes.create_string_buffer(raw.FPDFFont_GetBaseFontName(font, None, 0))
     raw.FPDFFont_GetBaseFontName(font, buffer, len(buffer))
-    name, flags = buffer.value.decode("latin-1"), max(0, raw.FPDFFont_GetFlags(font))
-    family = name.rpartition("+")[2]
-    bold = bool(flags & _BOLD_FLAG or _BOLD.search(family))
+    name, flags = without_subset_tag(buffer.value.decode("latin-1")), max(0, raw.FPDFFont_GetFlags(font))
+    bold = bool(flags & _BOLD_FLAG or _BOLD.search(name))
     return Font(
         number,
         name,
         bold,
-        bool(flags & _ITALIC_FLAG or _ITALIC.search(family)),
-        bool(_MONOSPACED.search(family)),
+        bool(flags & _ITALIC_FLAG or _ITALIC.search(name)),
+        bool(_MONOSPACED.search(name)),
     )
 
 

@@ -1,7 +1,7 @@
 """Scores text and word boxes against a labelled corpus.
 
 A corpus has a folder for each set, and beside each image a JSON file with `text`, `ordered`,
-`case_sensitive`, `unit` and `items` (`text`, `quad`, `ignore`). docs/performance.md defines the measures.
+`case_sensitive`, `unit` and `items` (`text`, `quad`, `ignore`). docs/accuracy.md defines the measures.
 """
 
 import json
@@ -12,7 +12,11 @@ from pathlib import Path
 
 from rapidfuzz.distance import Levenshtein
 
-_TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
+_CJK = "\u3040-\u30ff\u3400-\u9fff"
+_TOKEN = re.compile(rf"[{_CJK}]|[^\W_{_CJK}]+")
+_RUN = re.compile(rf"[{_CJK}、。]|[^\s{_CJK}、。]+")
+# In these reports, a stamp, a watermark or the furigana may come before or after the text, or not at all.
+_WITH_EXTRAS = ("stamp", "watermark-tiled", "furigana")
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
 
 
@@ -35,15 +39,38 @@ def folded(text, case_sensitive=False):
     return text if case_sensitive else text.upper()
 
 
+def is_case_right(lines, wanted):
+    """Within one edit in a hundred characters."""
+    found, wanted = (_spaced(folded(it, True)) for it in (" ".join(line["text"] for line in lines), wanted))
+    return Levenshtein.distance(found, wanted) <= len(wanted) // 100
+
+
+def is_report_right(kind, found, wanted):
+    """Exact, but for the shapes of quotes, dashes and ticks. Code must keep its indentation."""
+    if kind == "code" and _indents(found) != _indents(wanted):
+        return False
+    alike = _PLAIN_PUNCTUATION | str.maketrans("−☒", "-☑")
+    found, wanted = found.translate(alike), wanted.translate(alike)
+    if kind in _WITH_EXTRAS:
+        return _spaced(wanted.split("\n\n")[0]) in _spaced(found)
+    return _spaced(wanted) == _spaced(found)
+
+
 class Score:
     """The running totals of one set."""
 
     def __init__(self):
         self._totals = Counter()
 
-    def add_text(self, found, wanted, case_sensitive=False):
-        ours, theirs = (Counter(_TOKEN.findall(folded(text, case_sensitive))) for text in (found, wanted))
+    def add_text(self, found, wanted, case_sensitive=False, token=_TOKEN):
+        ours, theirs = (Counter(token.findall(folded(text, case_sensitive))) for text in (found, wanted))
         self._totals.update(tokens_right=2 * (ours & theirs).total(), tokens=ours.total() + theirs.total())
+
+    def add_screen(self, lines, labels):
+        """Tokens are runs between spaces, with their punctuation. Lines that the window cuts do not count."""
+        cut = [_box(item) for item in labels["items"] if item["ignore"]]
+        whole = [it for it in lines if 3 * sum(_shared(_box(it), box) for box in cut) < _area(_box(it))]
+        self.add_text(" ".join(line["text"] for line in whole), labels["text"], True, _RUN)
 
     def add_page(self, lines, labels):
         exact = labels["case_sensitive"]
@@ -91,6 +118,14 @@ class Score:
 
     def _percent(self, part, whole):
         return 100 * self._totals[part] / self._totals[whole] if self._totals[whole] else None
+
+
+def _spaced(text):
+    return re.sub(f" ?([{_CJK}、。]) ?", r"\1", " ".join(text.split()))
+
+
+def _indents(text):
+    return [len(line) - len(line.lstrip()) for line in text.splitlines() if line.strip()]
 
 
 def _box(item):

@@ -3,7 +3,7 @@ import threading
 import numpy as np
 import pytest
 
-from pipeocr.detection.db import rectangles
+from pipeocr.detection.db import shapes_in
 from pipeocr.detection.single import fit
 from pipeocr.runtime.guard import Guard
 from pipeocr.values.geometry import is_convex, sides
@@ -12,7 +12,7 @@ from support.fakes import detection
 
 
 def found(heat, **changes):
-    return list(rectangles(heat, detection(**changes), Guard()))
+    return [shape[:2] for shape in shapes_in(heat, detection(**changes), Guard())]
 
 
 def bar(width=101, height=11, value=0.9):
@@ -65,7 +65,7 @@ def test_candidates_come_in_raster_order():
 def test_cancellation_is_checked_between_contours():
     heat, cancel = bar(), threading.Event()
     heat[45:55, 5:60] = 0.9
-    each = rectangles(heat, detection(), Guard(cancel=cancel))
+    each = shapes_in(heat, detection(), Guard(cancel=cancel))
     next(each)
     cancel.set()
     with pytest.raises(OcrError, match="cancelled"):

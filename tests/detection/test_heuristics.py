@@ -5,11 +5,11 @@ from pipeocr.detection.adaptive import page_scale, text_scale
 from pipeocr.detection.detail import CELL, Detail
 from pipeocr.detection.marks import Marks
 from pipeocr.detection.shapes import levelled, sideways_runs
+from pipeocr.values.candidate import Candidate, Origin
 from pipeocr.values.geometry import Box
-from pipeocr.values.region import Region
 from pipeocr.values.view import View
 from support.drawing import Sheet, page_of
-from support.fakes import BLANK_VIEW, region
+from support.fakes import BLANK_VIEW, candidate
 
 
 def view_of(image):
@@ -17,7 +17,7 @@ def view_of(image):
 
 
 def marks_of(image):
-    return Marks.of(view_of(image), Box(0, 0, *image.size), 1.0)
+    return Marks(view_of(image), Box(0, 0, *image.size), 1.0)
 
 
 def test_the_page_scale_follows_the_area_but_spares_narrow_and_tiny_images():
@@ -46,34 +46,22 @@ def test_detail_tells_print_from_rules_and_finds_the_margins():
     assert not Detail.of(BLANK_VIEW).marked().area
 
 
-def test_a_missed_digit_or_dash_is_guessed_at_but_not_a_piece_of_a_rule():
-    sheet = Sheet(600, 100)
-    line = region(*Box.around(np.array(sheet.write(20, 30, "Quantity", 24)), 4))
-    sheet.write(200, 30, "7", 24)
-    sheet.write(300, 30, "–", 24)
-    sheet.draw.line((400, 32, 400, 54), "black", 2)
-    kept, *guesses = marks_of(sheet.image).with_lone_characters([line])
-    assert kept is line
-    assert all(guess.tentative for guess in guesses)
-    assert sorted(guess.corners[:, 0].mean() for guess in guesses) == pytest.approx([207, 306], abs=3)
-
-
 def test_a_lone_character_takes_the_slant_of_the_lines():
-    diamond = Region(BLANK_VIEW, np.array([[90.0, 100], [100, 90], [110, 100], [100, 110]]), 0.9)
-    line = Region(BLANK_VIEW, np.array([[0.0, 0], [200, 20], [198, 40], [-2, 20]]), 0.9)
+    diamond = Candidate(BLANK_VIEW, np.array([[90.0, 100], [100, 90], [110, 100], [100, 110]]), 0.9)
+    line = Candidate(BLANK_VIEW, np.array([[0.0, 0], [200, 20], [198, 40], [-2, 20]]), 0.9)
     corners = levelled([line, diamond])[1].corners
     x, y = corners[1] - corners[0]
     assert y / x == pytest.approx(0.1)
 
 
 def test_only_touching_fragments_make_a_sideways_run():
-    touching = [region(100, top, 130, top + 26) for top in (0, 25, 50)]
-    apart = [region(300, top, 330, top + 26) for top in (0, 50, 100)]
+    touching = [candidate(100, top, 130, top + 26) for top in (0, 25, 50)]
+    apart = [candidate(300, top, 330, top + 26) for top in (0, 50, 100)]
     (run,) = sideways_runs(touching + apart)
-    assert (Box.around(run.corners), run.tentative) == ((100, 0, 130, 76), True)
+    assert (Box.around(run.corners), run.origin) == ((100, 0, 130, 76), Origin.GUESS)
 
 
 def test_one_slanted_stamp_does_not_tilt_the_lines_of_a_sideways_page():
-    lines = [region(left, 0, left + 20, 600) for left in (0, 30, 60)]
-    stamp = Region(BLANK_VIEW, np.array([[0.0, 700], [200, 720], [198, 740], [-2, 720]]), 0.9)
+    lines = [candidate(left, 0, left + 20, 600) for left in (0, 30, 60)]
+    stamp = Candidate(BLANK_VIEW, np.array([[0.0, 700], [200, 720], [198, 740], [-2, 720]]), 0.9)
     assert levelled([*lines, stamp]) == [*lines, stamp]

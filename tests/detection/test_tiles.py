@@ -34,9 +34,9 @@ def test_a_line_across_seams_comes_out_once_and_whole(left, top, length, scale):
     pixels = np.full((700, 900), 255, np.uint8)
     pixels[top : top + 12, left : left + length] = 0
     scanning = scanner(pixels)
-    (region,) = scanning.scan(Box(0, 0, 900, 700), scale)
+    (candidate,) = scanning.scan(Box(0, 0, 900, 700), scale)
     assert len(scanning.tiles) > 3
-    assert Box.around(region.corners) == pytest.approx((left, top, left + length, top + 12), abs=3)
+    assert Box.around(candidate.corners) == pytest.approx((left, top, left + length, top + 12), abs=3)
 
 
 def test_tiles_that_are_not_wanted_are_not_run():

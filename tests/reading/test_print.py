@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from pipeocr import Engine
-from support.drawing import Sheet, bounds, page_of
+from support.drawing import Sheet, page_of
 
 LINES = ["Meeting moved to the second floor", "Bring the signed copy with you"]
 
@@ -66,34 +66,6 @@ def test_lone_digits_in_a_table(engine, face, size, ruled):
         sheet.draw.rectangle((x, y, x + 70, y + 50), outline="black" if ruled else "white")
         sheet.write(x + 35, y + 25, digit, size, face, anchor="mm")
     assert [line.text for line in engine.read(sheet.image).lines] == digits
-
-
-@pytest.mark.parametrize(
-    ("text", "face"), [("안녕하세요 만나서 반갑습니다", "cjk"), ("Привет, сегодня хорошая погода", "sans")]
-)
-def test_a_script_that_the_bundle_lacks_is_announced_with_its_place(engine, text, face):
-    sheet = Sheet(700, 160)
-    sheet.write(30, 20, LINES[0])
-    box = sheet.write(30, 90, text, face=face)
-    result = engine.read(sheet.image)
-    (warning,) = result.warnings
-    assert result.text == LINES[0]
-    assert (warning.code, warning.count) == ("unreadable_text", 1)
-    assert bounds(warning.quads[0]) == pytest.approx(box, abs=12)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Invoice 4471 Счёт за январь",
-        "Tiếng Việt rất đẹp và dễ học",
-        "Please send the signed copy of the contract to 김민준 before the end of next week",
-    ],
-)
-def test_a_line_that_is_read_in_part_is_announced(engine, text):
-    result = engine.read(page_of(text, face="cjk" if "김" in text else "sans"))
-    assert result.text
-    assert [warning.code for warning in result.warnings] == ["partly_read"]
 
 
 def test_a_leader_of_dots_is_not_unread_text(engine):

@@ -90,4 +90,4 @@ def test_what_min_confidence_leaves_out_is_announced(engine):
 
 def test_an_allowlist_that_the_bundle_cannot_write_is_refused(engine):
     with pytest.raises(OcrError, match="invalid_request: the allowlist"):
-        engine.read(page_of("Total"), Options(allowlist="한글"))
+        engine.read(page_of("Total"), Options(allowlist="שלום"))

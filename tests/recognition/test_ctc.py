@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from pipeocr.inference.recognisers import STEP, Steps
 from pipeocr.recognition import Allowlist, Transcriber, alphabet_of
-from pipeocr.recognition.ctc import collapse, in_keeping
+from pipeocr.recognition.ctc import collapse, prefer_word_kind
 from pipeocr.runtime.guard import Guard
 from pipeocr.values.profile import RecognitionProfile
 from support.fakes import steps
@@ -46,11 +46,11 @@ def test_a_tie_goes_to_the_lowest_class():
 )
 def test_a_close_runner_up_wins_where_it_fits_its_word(first, second, text):
     table = 0.7 * steps(first, LETTERS) + 0.3 * steps(second, LETTERS)
-    assert "".join(in_keeping(collapse(table, LETTERS)).characters) == text
+    assert "".join(prefer_word_kind(collapse(table, LETTERS)).characters) == text
 
 
 def test_a_sure_character_stands_among_others_of_another_kind():
-    assert "".join(in_keeping(collapse(steps("1_9_O_5", LETTERS), LETTERS)).characters) == "19O5"
+    assert "".join(prefer_word_kind(collapse(steps("1_9_O_5", LETTERS), LETTERS)).characters) == "19O5"
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_an_allowlist_takes_look_alikes_but_makes_no_numbers_of_words(pattern, t
 class ColumnReader:
     """Reads each step's class from the value of its pixels."""
 
-    bytes_per_step = 1
+    step, bytes_per_step = STEP, 1
 
     def __call__(self, crops, width, also=()):
         assert width <= 1024
@@ -92,4 +92,4 @@ def test_a_line_read_in_pieces_loses_and_repeats_nothing(parts):
     profile = RecognitionProfile(classes=len(LETTERS), piece_width=1024)
     transcript = Transcriber(ColumnReader(), profile, LETTERS, Guard()).alone(crop)
     assert "".join(transcript.characters) == expected(pattern)
-    assert [pattern[int(centre)] for centre in transcript.centres] == transcript.characters
+    assert [pattern[int(centre * len(pattern))] for centre in transcript.centres] == transcript.characters

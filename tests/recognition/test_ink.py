@@ -1,59 +1,58 @@
 import numpy as np
 import pytest
 
-from pipeocr.recognition.ink import fit, ink_of
-from pipeocr.recognition.spacing import word_breaks
+from pipeocr.recognition.ink import inked
+from pipeocr.recognition.placing import count_marks, place
+from pipeocr.values.geometry import Box
+from pipeocr.values.view import View
+from support.fakes import candidate
+
+# The detector's box is at 100, 100 and has the size at which ink is measured.
+LETTERS = [(10, 5, 20, 24), (23, 12, 33, 24), (50, 8, 60, 27)]
+CENTRES, ADVANCES = np.array([13.0, 30, 52]), np.full(3, 0.58)
 
 
-def crop(*marks):
-    pixels = np.full((32, 200), 255, np.uint8)
+def line_of(*marks, negative=False, shade=0):
+    pixels = np.tile(np.linspace(255, 255 - shade, 500).astype(np.uint8), (300, 1))
     for left, top, right, bottom in marks:
-        pixels[top:bottom, left:right] = 0
-    return pixels
+        pixels[100 + top : 100 + bottom, 100 + left : 100 + right] = 0
+    return inked(candidate(100, 100, 300, 132, view=View.of(255 - pixels if negative else pixels)), 0)
 
 
-LETTERS = [(10, 8, 20, 24), (23, 12, 33, 24), (50, 8, 60, 28)]
+def extent(line):
+    return tuple(edge - 100 for edge in Box.around(line.outline.corners.round(3)))
 
 
-def test_characters_get_the_boxes_of_their_ink_on_light_and_dark_paper():
-    for pixels in (crop(*LETTERS), 255 - crop(*LETTERS)):
-        placed = fit(ink_of(pixels), np.array([13.0, 30, 52]), np.full(3, 0.58), 1.0)
-        assert placed.bounds.tolist() == [list(letter) for letter in LETTERS]
-        assert (placed.gaps.tolist(), placed.unread) == ([3, 17], 0)
+@pytest.mark.parametrize("paper", [{}, {"negative": True}, {"shade": 60}])
+def test_characters_get_the_boxes_of_their_ink_on_any_paper(paper):
+    line = line_of(*LETTERS, **paper)
+    placed, (left, top, _, _) = place(line.ink, CENTRES, ADVANCES), extent(line)
+    assert (np.add(placed.bounds, (left, top) * 2)).tolist() == [list(letter) for letter in LETTERS]
+    assert (placed.unread, count_marks(line.ink)) == (0, 3)
 
 
-def test_an_underline_and_a_neighbours_descender_are_not_the_lines_ink():
-    assert np.array_equal(ink_of(crop(*LETTERS, (0, 29, 200, 31), (12, 0, 16, 4))), ink_of(crop(*LETTERS)))
+@pytest.mark.parametrize(
+    "other",
+    [(-50, 29, 300, 31), (12, -20, 16, 2), (70, -30, 72, 60), (-25, 8, -5, 24)],
+    ids=["underline", "the tail above", "upright rule", "the word before"],
+)
+def test_what_is_near_is_not_the_lines_ink(other):
+    assert np.array_equal(line_of(*LETTERS, other).ink, line_of(*LETTERS).ink)
+
+
+@pytest.mark.parametrize(
+    "own",
+    [(34, 33, 49, 35), (50, 20, 54, 36), (12, -1, 16, 3), (-9, 16, 1, 18)],
+    ids=["underscore", "tail", "accent", "minus sign"],
+)
+def test_the_outline_grows_to_hold_what_the_detector_cut_off(own):
+    assert Box.around(np.array([extent(line_of(*LETTERS, own)), own])) == extent(line_of(*LETTERS, own))
+
+
+def test_the_dot_of_an_i_in_the_next_line_is_not_taken_for_an_underscore():
+    assert extent(line_of(*LETTERS, (30, 31, 34, 60), (40, 32, 48, 35))) == extent(line_of(*LETTERS))
 
 
 def test_ink_far_from_any_character_is_unread_but_a_leader_is_not():
     for extra, unread in (((100, 8, 140, 24), True), ((100, 22, 140, 24), False)):
-        placed = fit(ink_of(crop(*LETTERS, extra)), np.array([13.0, 30, 52]), np.full(3, 0.58), 1.0)
-        assert (placed.unread > 30) == unread
-
-
-@pytest.mark.parametrize(
-    ("glyphs", "said", "chance", "gap", "parted"),
-    [
-        ("abcd", True, 1.0, 0.05, True),
-        ("abcd", False, 0.2, 0.3, True),
-        ("abcd", False, 0.0, 0.3, False),
-        ("abcd", False, 0.0, 0.9, True),
-        ("a@cd", True, 0.6, 0.08, False),
-        ("a@cd", True, 0.6, 0.3, True),
-        ("天气很好", True, 0.6, 0.15, False),
-        ("天气很好", True, 0.9, 0.45, True),
-        ("天，很好", False, 0.0, 0.8, False),
-        ("天气ok", True, 0.9, 0.15, True),
-    ],
-)
-def test_a_space_needs_the_model_or_the_ink_and_in_cjk_both(glyphs, said, chance, gap, parted):
-    breaks = word_breaks(
-        glyphs, np.array([False, said, False]), np.array([0, chance, 0]), np.array([0.05, gap, 0.05])
-    )
-    assert breaks.tolist() == [False, parted, False]
-
-
-def test_in_clear_print_a_doubtful_space_must_be_about_as_wide_as_the_others():
-    said, chances, gaps = np.ones(4, bool), np.array([1, 0.7, 0.7, 1]), np.array([0.3, 0.12, 0.28, 0.3])
-    assert word_breaks("abcde", said, chances, gaps).tolist() == [True, False, True, True]
+        assert (place(line_of(*LETTERS, extra).ink, CENTRES, ADVANCES).unread > 30) == unread

@@ -1,10 +1,10 @@
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeocr.runtime.guard import Guard
 from pipeocr.values.geometry import Box, is_convex, merged_boxes, parts_of, rectangle, to_quads
-from pipeocr.values.view import View
+from pipeocr.values.outline import Outline
 
 seeded = settings(derandomize=True, deadline=None)
 places, lengths = st.floats(-50, 150), st.floats(0.01, 120)
@@ -29,15 +29,15 @@ def test_merged_boxes_hold_every_box_and_do_not_overlap(shapes):
     assert all(sum(map(box.overlaps, merged)) == 1 for box in merged)
 
 
-@seeded
-@given(st.integers(0, 29), st.integers(0, 19), st.integers(0, 3))
-def test_a_turned_view_maps_its_pixels_back_to_the_page(x, y, turns):
-    pixels = np.zeros((20, 30), np.uint8)
-    pixels[y, x] = 255
-    view = View.of(pixels).turned(turns, Guard())
-    assert view.to_page(np.argwhere(view.pixels)[0, ::-1] + 0.5).tolist() == [x + 0.5, y + 0.5]
-
-
 def test_a_part_follows_the_slant_of_its_shape():
     slanted = np.array([[0.0, 0], [100, 10], [98, 30], [-2, 20]])
     assert parts_of(slanted, np.array([0.5, 0, 1, 0.5])).tolist() == [[50, 5], [100, 10], [99, 20], [49, 15]]
+
+
+def test_a_curved_outline_is_held_by_its_sections_and_by_the_shape_around_it():
+    arch = Outline(rectangle(0, 100, 400, 120), np.array([0, -1.5, -2, -1.5, 0]))
+    assert [Box.around(it) for it in arch.sections()[:2]] == [(0, 70, 100, 120), (100, 60, 200, 90)]
+    whole, half = arch.around(np.array([[0, 0, 1, 1], [0, 0, 0.25, 1]]))
+    assert Box.around(whole) == (0, 60, 400, 120)
+    assert half == pytest.approx(arch.sections()[0])
+    assert Box.around(arch.part(0.25, 0.5, 0.75, 1).sections()) == (100, 70, 300, 90)

@@ -98,9 +98,7 @@ class LoadedBundle:
         return options
 
     def read(self, page: "Page", options: Options, guard: Guard) -> Result:
-        from pipeocr.imaging.aspect import mapped_back, squared
-
-        return mapped_back(self._pipeline.result().read(squared(page, guard), options, guard), page)
+        return self._pipeline.result().read(page, options, guard)
 
     def warm(self) -> Info:
         """Run both sessions once, and describe them."""

@@ -1,10 +1,15 @@
-"""Finds where the lines of text are."""
+"""Finds where there may be text."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
 
 from pipeocr.inference.detectors import Detector
 from pipeocr.runtime.guard import Guard
+from pipeocr.values.candidate import Candidate
 from pipeocr.values.geometry import Corners
 from pipeocr.values.profile import DetectionProfile
-from pipeocr.values.region import Region
 from pipeocr.values.view import View
 
 from .adaptive import detect_adaptively
@@ -12,11 +17,26 @@ from .single import detect_once
 from .tiles import Scanner
 
 
-def detect(
-    view: View, model: Detector, profile: DetectionProfile, guard: Guard
-) -> tuple[list[Region], list[tuple[Corners, float]]]:
-    """The regions, and for each run of the model the part of the view that it saw and its scale."""
-    if profile.scaling != "adaptive":
-        return detect_once(view, model, profile, guard)
-    scanner = Scanner(view, model, profile, guard)
-    return detect_adaptively(scanner), scanner.tiles
+class Detection(NamedTuple):
+    candidates: list[Candidate]
+    # For each run of the model, the part of the page that it saw and at what scale.
+    tiles: list[tuple[Corners, float]]
+
+
+def detect(views: Sequence[View], model: Detector, profile: DetectionProfile, guard: Guard) -> Detection:
+    found = Detection([], [])
+    for view in views:
+        if profile.scaling == "adaptive":
+            scanner = Scanner(view, model, profile if view.is_document else _for_photographs(profile), guard)
+            candidates, tiles = detect_adaptively(scanner), scanner.tiles
+        else:
+            candidates, tiles = detect_once(view, model, profile, guard)
+        found.candidates.extend(candidates)
+        found.tiles.extend((view.to_page(corners), scale) for corners, scale in tiles)
+        guard.limits.check("max_regions", len(found.candidates), "detect", "the image has {} regions or more")
+    return found
+
+
+def _for_photographs(profile: DetectionProfile) -> DetectionProfile:
+    """The model is faint on signs, and above all on their first and last letters. Reading them tells what is text."""
+    return msgspec.structs.replace(profile, threshold=profile.threshold / 2, min_score=profile.min_score / 2)

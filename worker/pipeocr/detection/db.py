@@ -1,7 +1,7 @@
-"""DB post-processing: from the detector's probabilities to rectangles."""
+"""DB post-processing: from the detector's probabilities to the shapes of lines."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -9,14 +9,24 @@ from numpy.typing import NDArray
 
 from pipeocr.inference.detectors import Detector, Heat
 from pipeocr.runtime.guard import Guard
-from pipeocr.values.geometry import Box, Corners
+from pipeocr.values.geometry import Box, Corners, Floats
 from pipeocr.values.page import Raster
 from pipeocr.values.profile import DetectionProfile
 from pipeocr_protocol import OcrError
 
+from .curves import curve_of, is_loose
+
 # Short sides, in the detector's pixels, before and after expansion.
 _MIN_CORE = 3
 _MIN_SIDE = 5
+
+
+class Shape(NamedTuple):
+    """A `Candidate`, still in the detector's pixels."""
+
+    corners: Corners
+    score: float
+    bend: Floats | None
 
 
 def heat_of(pixels: Raster, model: Detector, guard: Guard) -> Heat:
@@ -26,8 +36,8 @@ def heat_of(pixels: Raster, model: Detector, guard: Guard) -> Heat:
     return model(pixels)
 
 
-def rectangles(heat: Heat, profile: DetectionProfile, guard: Guard) -> Iterator[tuple[Corners, float]]:
-    """Each line's expanded rectangle and its score."""
+def shapes_in(heat: Heat, profile: DetectionProfile, guard: Guard) -> Iterator[Shape]:
+    """Each line, grown from the core that the model marks. Only `adaptive` scaling follows curves."""
     certain = 255 if heat.dtype == np.uint8 else 1
     threshold = int(profile.threshold * 255) if certain == 255 else profile.threshold
     mask: NDArray[Any] = (heat > threshold).view(np.uint8)
@@ -42,12 +52,17 @@ def rectangles(heat: Heat, profile: DetectionProfile, guard: Guard) -> Iterator[
         centre, (width, height), angle = cv2.minAreaRect(contour)
         if min(width, height) < _MIN_CORE:
             continue
-        score = _mean_inside(heat, cv2.boxPoints((centre, (width, height), angle))) / certain
-        growth = (
-            width * height * profile.unclip / (width + height)
-        )  # area * unclip / perimeter, on both sides
-        if score >= profile.min_score and min(width, height) + growth >= _MIN_SIDE:
-            yield from_top_left(cv2.boxPoints((centre, (width + growth, height + growth), angle))), score
+        points = cv2.boxPoints((centre, (width, height), angle))
+        curve = None
+        if profile.scaling == "adaptive" and is_loose(contour, width, height):
+            curve = curve_of(contour, from_top_left(points), heat)
+            centre, (width, height), angle = cv2.minAreaRect(curve.corners.astype(np.float32))
+        score = (curve.heat if curve else _mean_inside(heat, points)) / certain
+        growth = width * height * profile.unclip / (width + height)  # area * unclip / perimeter, twice
+        thickness = min(width, height) + growth
+        if score >= profile.min_score and thickness >= _MIN_SIDE:
+            corners = from_top_left(cv2.boxPoints((centre, (width + growth, height + growth), angle)))
+            yield Shape(corners, score, curve.shifts / thickness if curve else None)
 
 
 def _mean_inside(heat: Heat, points: NDArray[Any]) -> float:

@@ -45,7 +45,7 @@ class Detail:
                     differences = cv2.resize(differences, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
                 cells[top // CELL :][:count] = differences
         coloured = np.zeros_like(across)
-        if view.pixels.ndim == 3 and view.is_on_paper:
+        if view.pixels.ndim == 3 and view.is_document:
             sample, paper = view.pixels[::4, ::4], np.array(view.paper)
             unlike = cv2.bitwise_not(cv2.inRange(sample, paper - _UNLIKE, paper + _UNLIKE))
             coloured[:] = cv2.resize(unlike, (columns, rows), interpolation=cv2.INTER_AREA)

@@ -1,4 +1,4 @@
-"""Mends the regions that the detector tilts or breaks up."""
+"""Mends the candidates that the detector tilts or breaks up."""
 
 import math
 from dataclasses import replace
@@ -6,41 +6,51 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from pipeocr.values.candidate import Candidate, Origin, overlaps
 from pipeocr.values.geometry import Box, parts_of, rectangle
-from pipeocr.values.region import Region, overlaps
 
 from .db import from_top_left
 
 
-def levelled(regions: list[Region]) -> list[Region]:
-    """Give the direction of the page's lines to each region that has none of its own."""
+def levelled(candidates: list[Candidate]) -> list[Candidate]:
+    """Give the direction of the page's lines to each candidate that has none of its own."""
     edges = sorted(
-        (r.corners[1] - r.corners[0] for r in regions if r.length > 3 * r.thickness),
+        (r.corners[1] - r.corners[0] for r in candidates if r.length > 3 * r.thickness),
         key=lambda e: e[1] / e[0],
     )
     x, y = edges[len(edges) // 2] / math.hypot(*edges[len(edges) // 2]) if edges else (1.0, 0.0)
     axes = np.array([[x, y], [-y, x]])
 
-    def level(region: Region) -> Region:
-        corners = region.corners @ axes.T
+    def level(candidate: Candidate) -> Candidate:
+        corners = candidate.corners @ axes.T
         middles = (corners + corners[[1, 2, 3, 0]]) / 2
         # Half-way between the box around its corners, which is too large, and that around its sides' middles.
         low, high = corners.min(axis=0) + middles.min(axis=0), corners.max(axis=0) + middles.max(axis=0)
-        return replace(region, corners=rectangle(*low, *high) / 2 @ axes)
+        return replace(candidate, corners=rectangle(*low, *high) / 2 @ axes)
 
-    def is_unsure(region: Region) -> bool:
+    def is_unsure(candidate: Candidate) -> bool:
         """It is nearly square or, in a document, so nearly level that the rest is the detector's noise."""
-        drift = abs(float((region.corners[1] - region.corners[0]) @ axes[1])) * region.length / region.width
-        return region.length < 1.5 * region.thickness or (
-            region.view.is_on_paper and 0 < drift < 0.15 * region.thickness
+        drift = (
+            abs(float((candidate.corners[1] - candidate.corners[0]) @ axes[1]))
+            * candidate.length
+            / candidate.width
+        )
+        return candidate.length < 1.5 * candidate.thickness or (
+            candidate.view.is_document and 0 < drift < 0.15 * candidate.thickness
         )
 
-    return [level(region) if is_unsure(region) else region for region in regions]
+    return [
+        level(candidate) if candidate.bend is None and is_unsure(candidate) else candidate
+        for candidate in candidates
+    ]
 
 
-def sideways_runs(regions: list[Region]) -> list[Region]:
+def sideways_runs(candidates: list[Candidate]) -> list[Candidate]:
     """A guess for each column of touching fragments: the model takes a sideways stamp a digit or two at a time."""
-    fragments = sorted((r for r in regions if r.width < 1.7 * r.height), key=lambda r: r.corners[0, 1])
+    fragments = sorted(
+        (r for r in candidates if r.origin is Origin.DETECTOR and r.width < 1.7 * r.height),
+        key=lambda r: r.corners[0, 1],
+    )
     below = [
         replace(r, corners=parts_of(r.corners, np.array([0.4, 1, 0.6, 1 + 0.2 * r.width / r.height])))
         for r in fragments
@@ -51,26 +61,28 @@ def sideways_runs(regions: list[Region]) -> list[Region]:
             if other > index and area and 0.6 < fragments[other].width / fragments[index].width < 1.6:
                 runs[other], runs[index] = runs[index] + runs[other], []
     return [
-        Region(
+        Candidate(
             run[0].view,
             rectangle(*Box.around(np.array([r.corners for r in run]))),
             max(r.score for r in run),
-            True,
+            Origin.GUESS,
         )
         for run in runs
         if len(run) > 1
     ]
 
 
-def joined(regions: list[Region], large: float) -> list[Region]:
+def joined(candidates: list[Candidate], large: float) -> list[Candidate]:
     """Lines thicker than `large` break into pieces whose margins overlap, and both would read the letter there."""
-    pieces = sorted((r for r in regions if r.thickness > large), key=lambda region: region.corners[0, 0])
-    whole: list[Region] = []
+    pieces = sorted(
+        (r for r in candidates if r.thickness > large), key=lambda candidate: candidate.corners[0, 0]
+    )
+    whole: list[Candidate] = []
     for piece in pieces:
         for index, area in next(overlaps([piece], whole)):
             other = whole[index]
             both = np.concatenate((piece.corners, other.corners)).astype(np.float32)
-            union = replace(other, corners=from_top_left(cv2.boxPoints(cv2.minAreaRect(both))))
+            union = replace(other, bend=None, corners=from_top_left(cv2.boxPoints(cv2.minAreaRect(both))))
             if area and union.height < 1.3 * max(piece.height, other.height) < 2.2 * min(
                 piece.height, other.height
             ):
@@ -78,4 +90,4 @@ def joined(regions: list[Region], large: float) -> list[Region]:
                 break
         else:
             whole.append(piece)
-    return [region for region in regions if region.thickness <= large] + whole
+    return [candidate for candidate in candidates if candidate.thickness <= large] + whole

@@ -5,28 +5,29 @@ import numpy as np
 
 from pipeocr.inference.detectors import Detector
 from pipeocr.runtime.guard import Guard
+from pipeocr.values.candidate import Candidate
 from pipeocr.values.geometry import Corners, rectangle, to_quads
 from pipeocr.values.page import Raster
 from pipeocr.values.profile import DetectionProfile
-from pipeocr.values.region import Region
 from pipeocr.values.view import View
 
-from .db import heat_of, rectangles
+from .db import heat_of, shapes_in
 from .tiles import STRIDE
 
 
 def detect_once(
     view: View, model: Detector, profile: DetectionProfile, guard: Guard
-) -> tuple[list[Region], list[tuple[Corners, float]]]:
+) -> tuple[list[Candidate], list[tuple[Corners, float]]]:
     resized, scales = fit(view.pixels, profile)
-    found = list(rectangles(heat_of(resized, model, guard), profile, guard))
+    found = list(shapes_in(heat_of(resized, model, guard), profile, guard))
     last = int(profile.clip_to_last_pixel)
     width, height = (max(1, side - last) for side in view.size)
-    quads = to_quads(np.array([corners for corners, _ in found]).reshape(-1, 4, 2) / scales, width, height)
-    regions = [
-        Region(view, np.array(quad, np.float64), score) for quad, (_, score) in zip(quads, found, strict=True)
+    quads = to_quads(np.array([shape.corners for shape in found]).reshape(-1, 4, 2) / scales, width, height)
+    candidates = [
+        Candidate(view, np.array(quad, np.float64), shape.score)
+        for quad, shape in zip(quads, found, strict=True)
     ]
-    return regions, [(rectangle(0, 0, *view.size), max(scales))]
+    return candidates, [(rectangle(0, 0, *view.size), max(scales))]
 
 
 def fit(pixels: Raster, profile: DetectionProfile) -> tuple[Raster, tuple[float, float]]:

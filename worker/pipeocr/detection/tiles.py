@@ -14,13 +14,13 @@ from numpy.typing import NDArray
 
 from pipeocr.inference.detectors import Detector
 from pipeocr.runtime.guard import Guard
+from pipeocr.values.candidate import Candidate
 from pipeocr.values.geometry import Box, Corners, rectangle
 from pipeocr.values.profile import DetectionProfile
-from pipeocr.values.region import Region
 from pipeocr.values.resample import stretched, upright_crop
 from pipeocr.values.view import View
 
-from .db import heat_of, rectangles
+from .db import heat_of, shapes_in
 
 STRIDE = 32
 # In the detector's pixels: the room around a window, the height of a cutting that holds a line or two,
@@ -40,8 +40,10 @@ class Scanner:
     # How much to multiply each pixel's difference from the paper.
     gain: float = 1
 
-    def scan(self, window: Box, scale: float, wanted: Callable[[Box], bool] = lambda _: True) -> list[Region]:
-        """The regions in and just around `window`. Tiles that are not `wanted` are skipped."""
+    def scan(
+        self, window: Box, scale: float, wanted: Callable[[Box], bool] = lambda _: True
+    ) -> list[Candidate]:
+        """The candidates in and just around `window`. Tiles that are not `wanted` are skipped."""
         size, origin, scales = self._frame(window, scale)
         self.guard.afford(3 * size[0] * size[1], "detect")
         heat = np.zeros(size[::-1], np.uint8)
@@ -60,17 +62,19 @@ class Scanner:
                     own.left - tile.left, own.top - tile.top, own.right - tile.left, own.bottom - tile.top
                 )
                 own.of(heat)[:] = inner.of(part)
-        regions = []
-        for corners, score in rectangles(heat, self.profile, self.guard):
-            regions.append(Region(self.view, (corners + 0.5) / scales + origin, score))
-            self.guard.limits.check("max_regions", len(regions), "detect", "the image has {} regions or more")
-        return regions
+        candidates = []
+        for corners, score, bend in shapes_in(heat, self.profile, self.guard):
+            candidates.append(Candidate(self.view, (corners + 0.5) / scales + origin, score, bend=bend))
+            self.guard.limits.check(
+                "max_regions", len(candidates), "detect", "the image has {} regions or more"
+            )
+        return candidates
 
     def _frame(self, window: Box, scale: float) -> tuple[list[int], NDArray[np.float64], NDArray[np.float64]]:
         """The detector's size for a window, and the origin and scales of the ground that it then covers."""
         # The model misses letters that touch its edge, so it gets paper there. But a plain frame around a
         # photograph makes it pass over much of the text in it.
-        framed = self.view.is_on_paper or min(self.view.size) * scale < _SNIPPET
+        framed = self.view.is_document or min(self.view.size) * scale < _SNIPPET
         window = Box.around(np.array(window), MARGIN / scale)
         window = window if framed else window.within(*self.view.size)
         sides = np.array([window.width, window.height])

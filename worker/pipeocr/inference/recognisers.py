@@ -32,16 +32,19 @@ class Steps:
 
 
 class Recogniser(Protocol):
+    # The columns that make one step of output.
+    step: int
     # Whether crops may be lower than the profile's height.
     takes_low_crops: bool
     # About what a run needs for each step, to check against the memory budget.
     bytes_per_step: int
 
-    def __call__(self, crops: Sequence[Raster], width: int, also: Sequence[int] = ()) -> list[Steps]:
+    def __call__(self, crops: Sequence[Raster], width: int, also: Sequence[int] = ()) -> Sequence[Steps]:
         """For crops of one height, padded on the right to `width`. The classes in `also` are always kept."""
 
 
 class FloatRecogniser:
+    step = STEP
     takes_low_crops = False
 
     def __init__(self, run: Run, classes: int) -> None:
@@ -70,6 +73,7 @@ class FloatRecogniser:
 class Int8Recogniser:
     """Its model gives logits as bytes. A softmax over all of them would cost a tenth of the whole run."""
 
+    step = STEP
     takes_low_crops = True
 
     def __init__(self, run: Run, classes: int, logit_scale: float) -> None:

@@ -1,49 +1,112 @@
-"""Reads the regions that detection found."""
+"""Says what each candidate reads as. It drops nothing."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import partial
 
+import msgspec
+
+from pipeocr.inference.models import Models
+from pipeocr.runtime.guard import Guard
 from pipeocr.runtime.threads import Threads
-from pipeocr.values.region import Region
+from pipeocr.values.candidate import UPRIGHT, Candidate, Origin, longest_first
+from pipeocr.values.geometry import Corners
+from pipeocr.values.page import Page
+from pipeocr.values.profile import RecognitionProfile
+from pipeocr.values.reading import Reading
+from pipeocr.values.view import View
+from pipeocr_protocol import OcrError
 
 from .allowlist import Allowlist
-from .attempts import LineReader
-from .context import with_lone_digits, without_bad_guesses, without_repeats
 from .ctc import alphabet_of
-from .direction import read_any_way
+from .direction import best_way, first_turn
+from .judging import has_own_letters
+from .look_alikes import with_look_alikes_settled
+from .passes import Attempt, Passes
 from .plain import chunks, read_chunk
-from .reading import Reading
-from .rotation import quarter_turns
-from .survey import Survey, longest_first, survey
+from .scripts import as_readers_classes, in_their_scripts, with_lacking_script, within_allowlist
 from .transcriber import Transcriber
 
 __all__ = [
     "Allowlist",
-    "Reading",
+    "Passes",
     "Transcriber",
     "alphabet_of",
-    "quarter_turns",
+    "passes_of",
+    "read_sample",
+    "read_words",
     "recognise",
-    "survey",
 ]
+
+_SAMPLE = 8
+
+
+def passes_of(models: Models, profile: RecognitionProfile, alphabet: Sequence[str], guard: Guard) -> Passes:
+    """For one request."""
+    full = Transcriber(models.recogniser, profile, alphabet, guard)
+    if not models.reader or not profile.adaptive:
+        return Passes(full)
+    own = msgspec.structs.replace(profile, height=models.reader.height, min_width=0)
+    return Passes(full, Transcriber(models.reader, own, models.reader.alphabet, guard))
 
 
 def recognise(
-    regions: Sequence[Region], surveyed: Survey, transcriber: Transcriber, threads: Threads
+    candidates: Sequence[Candidate],
+    passes: Passes,
+    threads: Threads,
+    languages: Collection[str] = (),
+    allowlist: str | None = None,
 ) -> list[Reading]:
-    """Readings in the order of their regions."""
-    if not transcriber.profile.adaptive:
-        work = chunks(regions, transcriber.profile.batch)[::-1]
-        read = threads.map(partial(read_chunk, transcriber=transcriber), work)
-        by_region = {reading.region: reading for chunk in read for reading in chunk}
-        return [by_region[region] for region in regions]
-    reader = LineReader(transcriber).taught_by(list(surveyed.values()))
-    if not surveyed and regions and regions[0].view.is_on_paper:  # haste would save next to nothing
-        reader = LineReader(transcriber, pace="thorough")
-    firsts = {} if transcriber.allowlist else surveyed
-    order = longest_first(regions)
-    found = dict(
-        zip(order, threads.map(lambda it: read_any_way(it, reader, firsts.get(it)), order), strict=True)
+    """A reading for each candidate, in the same order. `languages` settle what the shapes of letters cannot."""
+    if allowlist:
+        passes = _restricted(passes, allowlist)
+    if passes.full.profile.adaptive:
+        readings = _in_rounds(candidates, passes, threads)
+    else:
+        work = chunks(candidates, passes.full.profile.batch)[::-1]
+        readings = [
+            it for chunk in threads.map(partial(read_chunk, transcriber=passes.full), work) for it in chunk
+        ]
+    if passes.reader:
+        readings = in_their_scripts(readings, languages)
+        readings = [within_allowlist(it, allowlist) for it in readings] if allowlist else readings
+    elif not allowlist:
+        readings = list(map(with_lacking_script, readings))
+    by_candidate = {reading.candidate: reading for reading in readings}
+    return [by_candidate[candidate] for candidate in candidates]
+
+
+def read_sample(candidates: Sequence[Candidate], passes: Passes, threads: Threads) -> list[Attempt]:
+    """First readings of a few level lines, spread over the longer half, where most of the work is."""
+    lines = longest_first([it for it in candidates if it.origin is Origin.DETECTOR and not it.is_tall])
+    sample = lines[:: max(1, len(lines) // (2 * _SAMPLE))][:_SAMPLE]
+    return threads.map(lambda candidate: passes.first(candidate, UPRIGHT), sample)
+
+
+def read_words(page: Page, full: Transcriber, threads: Threads, shapes: Sequence[Corners]) -> list[str]:
+    """What the full model reads in each shape, which runs clockwise from its text's top left."""
+    view, passes = View.of(page.pixels), Passes(full)
+    return threads.map(
+        lambda corners: passes.first(Candidate(view, corners, 1), UPRIGHT).reading.text, shapes
     )
-    readings = with_lone_digits([reading for region in regions for reading in found[region]], reader)
-    return without_repeats(without_bad_guesses(readings))
+
+
+def _in_rounds(candidates: Sequence[Candidate], passes: Passes, threads: Threads) -> list[Reading]:
+    """A sample of the page, then every line cheaply, then what is in doubt, then what only the page can settle."""
+    passes = passes.suited_to(read_sample(candidates, passes, threads))
+    order = longest_first(candidates)  # so that the threads finish together
+    firsts = threads.map(lambda candidate: passes.first(candidate, first_turn(candidate)), order)
+    return with_look_alikes_settled(threads.map(partial(best_way, passes=passes), firsts), passes)
+
+
+def _restricted(passes: Passes, allowed: str) -> Passes:
+    """The reader takes part only if the list has letters that need it."""
+    needs_reader = passes.reader is not None and has_own_letters(allowed)
+    classes = as_readers_classes(allowed) if needs_reader else allowed
+    models = [passes.full, *[passes.reader] * needs_reader]
+    steered = [replace(it, allowlist=Allowlist(classes, it.alphabet)) for it in models if it]
+    if not any(it.allowlist and it.allowlist.has_letters for it in steered):
+        message = "the allowlist has no character, but the space, that this bundle can write"
+        raise OcrError.of("invalid_request", "request", message)
+    return Passes(steered[0], steered[1] if needs_reader else None)

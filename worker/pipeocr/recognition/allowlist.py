@@ -8,8 +8,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeocr_protocol import OcrError
-
 from .ctc import BLANK
 
 # Characters that print alike. The model is often sure of one of them from the context alone.
@@ -30,9 +28,7 @@ class Allowlist:
     def __init__(self, allowed: str, alphabet: Sequence[str]) -> None:
         self._allowed = {*unicodedata.normalize("NFC", allowed), " "}
         self.classes = [index for index, text in enumerate(alphabet) if text in self._allowed]
-        if len(self.classes) < 2:
-            message = "the allowlist has no character, but the space, that this bundle can write"
-            raise OcrError.of("invalid_request", "request", message)
+        self.has_letters = len(self.classes) > 1
 
     def steer(self, probabilities: NDArray[np.float32], letters: Sequence[str]) -> None:
         """Move the probability of each forbidden winner to an allowed character, or drop it.

@@ -1,114 +1,104 @@
-"""Fits the characters that were read to the ink of their crop."""
+"""Finds the ink that belongs to one line, and the outline that holds all of it."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeocr.values.candidate import Candidate
+from pipeocr.values.outline import Outline
 from pipeocr.values.page import Raster
-from pipeocr.values.resample import grey
+from pipeocr.values.resample import grey, line_crop
 
-from .ctc import Floats
-
-
-@dataclass(frozen=True)
-class Fit:
-    """All in the crop's pixels."""
-
-    # For each character: left, top, right and bottom.
-    bounds: Floats
-    # The clear space between each character and the next.
-    gaps: Floats
-    # The width of the ink that no character accounts for.
-    unread: float
-    # The most of that in one place.
-    longest_unread: float
+# Ink is measured with the detector's box at this height. The figures below are in those pixels.
+HEIGHT = 32
+# What is looked at above and below the box, and beyond its ends.
+_ABOVE, _BEYOND = 8, 16
+_BOX = np.s_[_ABOVE:-_ABOVE, _BEYOND:-_BEYOND]
+# How far from the letters an accent may begin.
+_NEAR = 4
+# The white to leave around the ink, and the most to trim from the detector's box.
+_MARGIN, _TRIM = 2, 3
+# What to add at each end in a photograph.
+_ROOM = 6
+# Longer strokes are rules and underlines.
+_RULE = np.ones((1, 2 * HEIGHT + 1), np.uint8)
 
 
-def ink_of(crop: Raster) -> NDArray[np.uint8]:
-    """1 where the line's own ink is, without rules and without what its neighbours poke into the crop."""
-    ink: NDArray[Any] = cv2.threshold(grey(crop), 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[1]
-    height, width = ink.shape
-    rows = cv2.reduce(ink, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel() / width
-    if rows[0] + rows[-1] + ink[:, :: max(1, width - 1)].sum() / (2 * height) + rows.mean() > 2:
-        ink, rows = 1 - ink, 1 - rows
-    if width > 2 * height:
-        ink[rows > 0.9] = 0
-    for edge, touched in ((ink[: height // 4], rows[0]), (ink[: -height // 4 : -1], rows[-1])):
-        if touched and len(edge):
-            runs = np.minimum.accumulate(edge)
-            edge -= runs > runs[-1]
-    return ink
+@dataclass(frozen=True, eq=False)
+class InkedLine:
+    """A candidate, turned one way."""
+
+    candidate: Candidate
+    outline: Outline
+    # 1 where the line's own ink is, over the whole outline.
+    ink: NDArray[np.uint8]
 
 
-def clear_runs(columns: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Where each run of empty columns starts and ends. The first and last are the margins, if only of 0."""
-    inked = np.concatenate(([False], columns > 0, [False]))
-    edges = np.flatnonzero(inked[1:] != inked[:-1])
-    return np.concatenate(([0], edges[1::2])), np.concatenate((edges[::2], [len(columns)]))
+def inked(candidate: Candidate, turns: int) -> InkedLine:
+    """The detector's box can cut off accents, tails, underscores and minus signs. This outline does not."""
+    box = candidate.outline(turns)
+    width = max(1, round(HEIGHT * box.aspect))
+    around = box.part(-_BEYOND / width, -_ABOVE / HEIGHT, 1 + _BEYOND / width, 1 + _ABOVE / HEIGHT)
+    ink = ink_of(line_crop(candidate.view, around, width + 2 * _BEYOND, HEIGHT + 2 * _ABOVE), _BOX)
+    left, top, right, bottom = _BEYOND, _ABOVE, _BEYOND + width, _ABOVE + HEIGHT
+    ink = _own(ink)
+    x, y, across, down = cv2.boundingRect(ink)
+    if not candidate.is_on_paper:  # clutter passes for ink there, and the detector stops short more often
+        left, right = left - _ROOM, right + _ROOM
+    elif across:
+        left, right = max(0, min(left, x - _MARGIN)), min(ink.shape[1], max(right, x + across + _MARGIN))
+        top = max(0, min(top + _TRIM, y - _MARGIN))
+        bottom = min(len(ink), max(bottom - _TRIM, y + down + _MARGIN))
+    edges = (
+        (left - _BEYOND) / width,
+        (top - _ABOVE) / HEIGHT,
+        (right - _BEYOND) / width,
+        (bottom - _ABOVE) / HEIGHT,
+    )
+    return InkedLine(candidate, box.part(*edges), ink[top:bottom, left:right].copy())
 
 
-def fit(ink: NDArray[np.uint8], centres: Floats, advances: Floats, aspect: float) -> Fit:
-    """Part the characters at the widest gap between each two `centres`, or else half-way.
+def ink_of(crop: Raster, box: tuple[slice, slice] = np.s_[:, :]) -> NDArray[np.uint8]:
+    """1 where a pixel differs from the paper to its left and right, which shading, panels and rules do not.
 
-    `advances` are their usual widths in ems, and `aspect` is how much the crop is stretched sideways.
+    The line itself is in `box`, which alone decides what counts as ink.
     """
-    height, width = ink.shape
-    columns = cv2.reduce(ink, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
-    if not len(centres):
-        unread = float(np.count_nonzero(columns > height / 6))
-        return Fit(np.empty((0, 4)), np.empty(0), unread, unread)
-    starts, ends = clear_runs(columns)
-    marks = ends[:-1], starts[1:]
-    between = (centres[:-1] * advances[1:] + centres[1:] * advances[:-1]) / (advances[:-1] + advances[1:])
-    lefts, rights = np.concatenate(([0], between)), np.concatenate((between, [width]))
-    narrowest_first = np.argsort(ends - starts, kind="stable")
-    starts, ends = starts[narrowest_first], ends[narrowest_first]
-    following = np.searchsorted(centres, (starts + ends) / 2)
-    # Where an index repeats, the last assignment stands: the widest gap's.
-    lefts[following[following < len(centres)]] = ends[following < len(centres)]
-    rights[following[following > 0] - 1] = starts[following > 0]
-    gaps = lefts[1:] - rights[:-1]
-
-    pitches = np.sort((centres[1:] - centres[:-1]) * 2 / (advances[:-1] + advances[1:]))
-    em = max(0.7 * height * aspect, pitches[len(pitches) // 3] if len(pitches) > 2 else 0)
-    reach = (advances / 2 + 0.12) * em + 2
-    solid = np.concatenate(([0], np.cumsum(columns > height / 6)))
-    stretches = _out_of_reach(solid, centres, reach)
-    unread = max(float(stretches.sum()), _unclaimed(solid, marks, centres, advances, em))
-
-    # A box takes in neither unread ink nor a leader of dots that lies beside its character.
-    lefts = np.minimum(np.maximum(lefts, centres - 1.6 * reach), centres - 0.5)
-    rights = np.maximum(np.minimum(rights, centres + 1.6 * reach), centres + 0.5)
-    cuts = np.stack((lefts, rights), axis=1).clip(0, width - 1).astype(np.intp).ravel()
-    rows = np.maximum.reduceat(ink, cuts, axis=1)[:, ::2]
-    tops, bottoms = rows.argmax(axis=0), height - rows[::-1].argmax(axis=0)
-    return Fit(np.stack((lefts, tops, rights, bottoms), axis=1), gaps, unread, float(stretches.max()))
+    shades = grey(crop)
+    light = cv2.threshold(shades[box], 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[1]
+    on_light = cv2.mean(light)[0] + cv2.mean(light[:: len(light) - 1])[0] > 1
+    contrast = cv2.morphologyEx(shades, cv2.MORPH_BLACKHAT if on_light else cv2.MORPH_TOPHAT, _RULE)
+    level = cv2.threshold(contrast[box], 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[0]
+    return np.asarray(cv2.threshold(contrast, level, 1, cv2.THRESH_BINARY)[1], np.uint8)
 
 
-def _out_of_reach(solid: NDArray[Any], centres: Floats, reach: Floats) -> NDArray[Any]:
-    """Between the characters, the columns of ink too far off to be part of any. `solid` is their running count."""
-    width = len(solid) - 1
-    free = np.concatenate(([0], centres + reach)), np.concatenate((centres - reach, [width]))
-    before, after = (solid[edge.clip(0, width).astype(np.intp)] for edge in free)
-    return np.asarray(np.maximum(after - before - 1, 0))
-
-
-def _unclaimed(
-    solid: NDArray[Any],
-    marks: tuple[NDArray[np.intp], NDArray[np.intp]],
-    centres: Floats,
-    advances: Floats,
-    em: float,
-) -> float:
-    """The columns of letter-sized marks on which no character falls: letters that the dictionary lacks."""
-    lefts, rights = marks
-    following = np.searchsorted(centres, lefts - 2)
-    empty = (following == np.searchsorted(centres, rights + 2)) & (rights - lefts > 0.3 * em)
-    if not empty.any():
-        return 0.0
-    in_one_piece = np.concatenate(([True], advances < 1, [True]))  # a wide character may be in several
-    empty &= in_one_piece[following] & in_one_piece[following + 1]
-    return float((solid[rights] - solid[lefts])[empty].sum())
+def _own(ink: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """Without upright rules, and without what reaches in from the lines and words around."""
+    ink[:, ink[::2].all(axis=0)] = 0
+    if not (ink[:_ABOVE].any() or ink[-_ABOVE:].any() or ink[:, :_BEYOND].any() or ink[:, -_BEYOND:].any()):
+        return ink
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(
+        ink, ltype=cv2.CV_16U if ink.size < 1 << 18 else cv2.CV_32S
+    )
+    rows, columns = ink.shape
+    left, top, width, height = stats[1:, :4].T
+    right, bottom = left + width, top + height
+    goes_on = (top == 0) | (bottom == rows)
+    is_within = (left + right > 2 * _BEYOND) & (left + right < 2 * (columns - _BEYOND))
+    is_body = is_within & (bottom > 2 * _ABOVE) & (top < rows - 2 * _ABOVE)
+    # Accents lie just off the letters, and underscores a little further. Neither is as far as the next line reaches.
+    letters, others = is_body & ~goes_on, goes_on & ~is_body
+    highest, lowest = (
+        top[letters].min(initial=2 * _ABOVE) - _NEAR,
+        bottom[letters].max(initial=rows - 2 * _ABOVE) + _NEAR,
+    )
+    ceiling, floor = bottom[others & (top == 0)].max(initial=0), top[others & (top > 0)].min(initial=rows)
+    is_dash = (width > 2 * height) & (left > 0) & (right < columns)
+    is_near = (bottom > max(highest, ceiling)) & (top < np.minimum(lowest + 2 * _NEAR * is_dash, floor))
+    own = is_body | (~goes_on & (is_within | is_dash) & is_near)
+    # 2 marks a letter that touches a neighbour or a rule. Only what lies level with the others is known to be its own.
+    ink = np.concatenate(([0], own * (1 + goes_on))).astype(np.uint8).take(np.asarray(labels, np.intp))
+    ink[: max(_ABOVE + _MARGIN, highest)] &= 1
+    ink[min(rows - _ABOVE - _MARGIN, lowest) :] &= 1
+    return (ink > 0).view(np.uint8)

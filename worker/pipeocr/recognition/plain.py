@@ -1,4 +1,4 @@
-"""Recognition as PaddleOCR does it: each region once, as it is, in chunks of similar shape."""
+"""Recognition as PaddleOCR does it: each candidate once, as it is, in chunks of similar shape."""
 
 import math
 from collections.abc import Sequence
@@ -7,75 +7,80 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from pipeocr.values.geometry import Corners, rectangle, sides, turned
+from pipeocr.values.candidate import DOWNWARDS, Candidate
+from pipeocr.values.geometry import rectangle, sides
 from pipeocr.values.page import Raster
-from pipeocr.values.region import Region
+from pipeocr.values.reading import Reading
 
-from .reading import Reading, fitted
+from .ink import HEIGHT, InkedLine, ink_of
+from .placing import plain_reading_of
 from .transcriber import Transcriber
 
 # A crop that is this many times as high as it is wide is taken to run downwards.
 _TALL = 1.5
 
 
-def chunks(regions: Sequence[Region], size: int) -> list[list[Region]]:
+def chunks(candidates: Sequence[Candidate], size: int) -> list[list[Candidate]]:
     """Stably sorted by aspect ratio, so that little of each chunk is padding."""
-    ordered = sorted(regions, key=lambda region: _width(region) / _height(region))
+    ordered = sorted(candidates, key=lambda candidate: _width(candidate) / _height(candidate))
     return [ordered[start : start + size] for start in range(0, len(ordered), size)]
 
 
-def read_chunk(regions: Sequence[Region], transcriber: Transcriber) -> list[Reading]:
+def read_chunk(candidates: Sequence[Candidate], transcriber: Transcriber) -> list[Reading]:
     profile, guard = transcriber.profile, transcriber.guard
-    area = sum(_width(region) * _height(region) for region in regions)
+    area = sum(_width(candidate) * _height(candidate) for candidate in candidates)
     guard.limits.check("max_pixels", area, "recognise", "the crops in hand have {} pixels")
     guard.afford(3 * area, "recognise")
-    widths = [transcriber.full_width(_width(region) / _height(region)) for region in regions]
+    widths = [transcriber.full_width(_width(candidate) / _height(candidate)) for candidate in candidates]
     longest = profile.piece_width or math.inf
     shared = max([profile.min_width, *(int(width) for width in widths if width <= longest)])
     crops = [
-        np.asarray(cv2.resize(cut(region), (size, profile.height)), np.uint8)
-        for region, width in zip(regions, widths, strict=True)
+        np.asarray(cv2.resize(cut(candidate), (size, profile.height)), np.uint8)
+        for candidate, width in zip(candidates, widths, strict=True)
         for size in [min(math.ceil(width), shared) if width <= longest else math.ceil(width)]
     ]
     short = [crop for crop in crops if crop.shape[1] <= shared]
-    # The regions come narrowest first, so those that must be read in pieces are the last.
+    # The candidates come narrowest first, so those that must be read in pieces are the last.
     transcripts = transcriber.together(short, shared) if short else []
     transcripts += map(transcriber.alone, crops[len(short) :])
-    # A tall region is taken for a column of upright characters, so its quad starts at its own top left.
+    # A tall candidate is taken for a column of upright characters, so its quad starts at its own top left.
     return [
-        replace(fitted(region, _as_read(region), transcript, crop, respace=False), vertical=_is_tall(region))
-        for region, transcript, crop in zip(regions, transcripts, crops, strict=True)
+        replace(plain_reading_of(_inked(candidate, crop), transcript), vertical=_is_tall(candidate))
+        for candidate, transcript, crop in zip(candidates, transcripts, crops, strict=True)
     ]
 
 
-def cut(region: Region) -> Raster:
-    """The region straightened at its own size, with the image's border repeated."""
-    width, height = _size(region)
-    corners, flat = region.corners.astype(np.float32), rectangle(0, 0, width, height).astype(np.float32)
+def cut(candidate: Candidate) -> Raster:
+    """The candidate straightened at its own size, with the image's border repeated."""
+    width, height = _size(candidate)
+    corners, flat = candidate.corners.astype(np.float32), rectangle(0, 0, width, height).astype(np.float32)
     matrix = cv2.getPerspectiveTransform(corners, flat)
     crop = cv2.warpPerspective(
-        region.view.pixels, matrix, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
+        candidate.view.pixels, matrix, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
     )
-    return np.ascontiguousarray(np.rot90(crop) if _is_tall(region) else crop, np.uint8)
+    return np.ascontiguousarray(np.rot90(crop) if _is_tall(candidate) else crop, np.uint8)
 
 
-def _size(region: Region) -> tuple[int, int]:
-    width, height = sides(region.corners)
+def _size(candidate: Candidate) -> tuple[int, int]:
+    width, height = sides(candidate.corners)
     return max(1, int(width)), max(1, int(height))
 
 
-def _is_tall(region: Region) -> bool:
-    width, height = _size(region)
+def _is_tall(candidate: Candidate) -> bool:
+    width, height = _size(candidate)
     return height >= _TALL * width
 
 
-def _as_read(region: Region) -> Corners:
-    return turned(region.corners, 3 * _is_tall(region))
+def _inked(candidate: Candidate, crop: Raster) -> InkedLine:
+    ink = ink_of(
+        np.asarray(cv2.resize(crop, (max(1, crop.shape[1] * HEIGHT // len(crop)), HEIGHT)), np.uint8)
+    )
+    return InkedLine(candidate, candidate.outline(DOWNWARDS * _is_tall(candidate)), ink)
 
 
-def _width(region: Region) -> int:
-    return _size(region)[_is_tall(region)]
+def _width(candidate: Candidate) -> int:
+    return _size(candidate)[_is_tall(candidate)]
 
 
-def _height(region: Region) -> int:
-    return _size(region)[not _is_tall(region)]
+def _height(candidate: Candidate) -> int:
+    return _size(candidate)[not _is_tall(candidate)]

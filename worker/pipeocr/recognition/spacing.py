@@ -1,46 +1,76 @@
-"""Decides where words end, from the model's spaces and the gaps in the ink together."""
+"""Decides where words end, from the models' spaces and the gaps in the ink together."""
 
-from collections.abc import Sequence
+import re
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeocr.values.script import is_wide
+from pipeocr.values.geometry import Floats
+from pipeocr.values.reading import Reading
+from pipeocr.values.script import is_hangul, is_wide
 
-from .ctc import Floats
+from .ctc import JUST_OVER_HALF, Transcript
 
-# Gaps are in heights of the crop, which are about 1.3 ems.
+# Gaps are in heights of the line, which are about 1.3 ems. A clear one is this much over twice the usual one.
 _CLEAR = 0.13
-_CLEAR_IN_CJK = 0.22
-_ALWAYS = 0.75
-_ALWAYS_IN_CJK = 1.3  # its punctuation leaves most of an em empty, and its headings are spaced out
-_POSSIBLE, _LIKELY, _SURE = 0.05, 0.3, 0.9
+# So wide a gap is a space whatever the models say. Chinese punctuation leaves most of an em empty.
+_ALWAYS, _ALWAYS_IN_CJK = 0.75, 1.3
+# The chance of a space that a clear gap confirms, and the one that needs no gap.
+_POSSIBLE, _SURE = 0.05, 0.9
+# A gap is like the line's other spaces if it has this share of their width.
+_ALIKE = 0.7
+# The chance from which type is taken to be monospaced, and how much of its pitch its widest letters fill.
+_MONOSPACED, _FILL = 0.7, 0.7
+# The models tend to end a word at an @. It has a space after it only if it has one before.
+_IN_AN_ADDRESS = re.compile(r"(?<=\w)@(?=\w)")
 
 
-def word_breaks(
-    glyphs: Sequence[str], said: NDArray[np.bool_], chances: Floats, gaps: Floats
-) -> NDArray[np.bool_]:
-    """For each two neighbouring glyphs, whether a space parts them.
-
-    The model `said` that it does, or gave it some of these `chances`.
-    """
+def word_breaks(glyphs: Transcript, spans: Floats) -> NDArray[np.bool_]:
+    """For each two neighbouring glyphs, whether a space parts them. `spans` are the left and right of their ink."""
+    chances, gaps = glyphs.space_after[:-1], spans[1:, 0] - spans[:-1, 1]
+    said = chances > 1 / 2
     usual, spaces = _middle(gaps[~said]), _middle(gaps[said])
-    clear = gaps > max(2 * usual + _CLEAR, 0.7 * spaces)
-    if spaces > 0.2:  # in print this clear, a space that the model doubts must look like the others
-        said = said & ((chances > _SURE) | (gaps > 0.65 * spaces))
-    if "@" in glyphs:  # the model tends to end a word there
-        is_at = np.array([glyph == "@" for glyph in glyphs])
-        said = said & (clear | ~(is_at[:-1] | is_at[1:]))
-    chances = chances * [
-        glyph not in ".,@" for glyph in glyphs[:-1]
-    ]  # these have room after them in a word too
-    likely = (chances > _LIKELY) & (spaces > 0) & (gaps > max(1.5 * usual + _CLEAR / 2, 0.7 * spaces))
-    breaks = said | likely | (clear & (chances > _POSSIBLE)) | (gaps > _ALWAYS + usual)
-    if "".join(glyphs).isascii():
+    is_alike = gaps > _ALIKE * spaces
+    is_clear = is_alike & (gaps > 2 * usual + _CLEAR)
+    breaks = said & (is_alike | (chances > _SURE) | (spaces < 2 * _CLEAR))
+    breaks |= is_clear & (chances > _POSSIBLE)
+    breaks = breaks & ~_one_place_apart(glyphs, spans) | (gaps > _ALWAYS + usual)
+    text = "".join(glyph[0] for glyph in glyphs.characters)
+    for at in _IN_AN_ADDRESS.finditer(text):
+        breaks[at.start()] &= breaks[at.start() - 1]
+    if text.isascii():
         return breaks
-    wide = np.array([is_wide(glyph) for glyph in glyphs])
-    in_cjk = np.where(wide[:-1] & wide[1:], said & (gaps > 1.5 * usual + _CLEAR_IN_CJK), said | likely)
-    return np.where(wide[:-1] | wide[1:], in_cjk | (gaps > _ALWAYS_IN_CJK), breaks)
+    wide = np.array([is_wide(glyph) and not is_hangul(glyph) for glyph in glyphs.characters])
+    in_cjk = np.where(
+        wide[:-1] & wide[1:], said & is_clear, said | is_alike & (chances > _POSSIBLE) & (spaces > 0)
+    )
+    in_cjk |= gaps > _ALWAYS_IN_CJK
+    return np.where(wide[:-1] | wide[1:], in_cjk, breaks)
+
+
+def with_spaces_checked(glyphs: Transcript, reading: Reading) -> Transcript:
+    """A space with ink in it is in doubt: an underscore or a thin letter may have been passed over there."""
+    printed = np.array(reading.characters) != " "
+    if reading.count != len(glyphs.characters) or reading.count < 2:
+        return glyphs
+    spans = reading.bounds[printed][:, ::2] * reading.outline.aspect
+    is_filled = np.append(spans[1:, 0] - spans[:-1, 1] < _CLEAR / 2, False)
+    return replace(
+        glyphs,
+        space_after=np.where(is_filled, glyphs.space_after.clip(max=JUST_OVER_HALF), glyphs.space_after),
+    )
+
+
+def _one_place_apart(glyphs: Transcript, spans: Floats) -> NDArray[np.bool_]:
+    """In monospaced type a full stop or an `i` has as much white beside it as a space has in other type."""
+    is_monospaced = glyphs.styles[:, 2] > _MONOSPACED
+    both: NDArray[np.bool_] = is_monospaced[:-1] & is_monospaced[1:]
+    if np.count_nonzero(both) < 2:
+        return both & False
+    steps = np.diff(spans.mean(axis=1))
+    pitch = min(_middle(steps[both]), np.ptp(spans[is_monospaced], axis=1).max() / _FILL)
+    return np.asarray(both & (steps < pitch * 3 / 2))
 
 
 def _middle(gaps: Floats) -> float:

@@ -9,41 +9,41 @@ from dataclasses import replace
 import numpy as np
 
 from pipeocr.inference.recognisers import STEP
-from pipeocr.values.geometry import parts_of, turned
+from pipeocr.values.geometry import Floats, turned
+from pipeocr.values.reading import Reading
 from pipeocr.values.resample import stretched, strip
 from pipeocr.values.script import is_wide
 
-from .attempts import LineReader
-from .ctc import Floats, Transcript
-from .reading import Reading
+from .ctc import Transcript
+from .transcriber import Transcriber
 
 _SAMPLE = 6
 _CELL = 5 * STEP
 
 
-def is_vertical(downwards: Reading, reader: LineReader) -> bool:
+def is_vertical(downwards: Reading, transcriber: Transcriber) -> bool:
     """Whether CJK text that was read downwards stands upright, rather than lying on its side."""
     glyphs = [at for at, glyph in enumerate(downwards.characters) if is_wide(glyph) and glyph.isalnum()]
     if len(glyphs) < max(2, downwards.count / 2):
         return False
     sample = glyphs[:_SAMPLE]
-    again = _as_a_row(downwards, downwards.bounds[sample][:, ::2].mean(axis=1), reader).characters
+    again = _as_a_row(downwards, downwards.bounds[sample][:, ::2].mean(axis=1), transcriber).characters
     return 2 * sum(downwards.characters[at] in again for at in sample) > len(sample)
 
 
-def read_column(downwards: Reading, reader: LineReader) -> Reading:
+def read_column(downwards: Reading, transcriber: Transcriber) -> Reading:
     """The better of its readings as a column and as a row."""
-    column = replace(reader.improved(downwards), vertical=True)
+    column = replace(downwards, vertical=True)
     if len(np.unique(column.bounds[:, 0])) < 3 or column.quality > 0.99:
         return column
     middles, pitch = _grid(column)
     if not len(middles):
         return column
-    row = _as_a_row(column, middles, reader, pitch)
+    row = _as_a_row(column, middles, transcriber, pitch)
     printed = [at for at, character in enumerate(row.characters) if character != " "]
     if not printed:
         return column
-    cells = middles[(row.centres[printed] * STEP // _CELL).astype(int).clip(0, len(middles) - 1)]
+    cells = middles[(row.centres[printed] * len(middles)).astype(int).clip(0, len(middles) - 1)]
     top, bottom = column.bounds[:, 1].min(), column.bounds[:, 3].max()
     rival = replace(
         column,
@@ -51,6 +51,7 @@ def read_column(downwards: Reading, reader: LineReader) -> Reading:
         scores=row.scores[printed],
         bounds=np.array([(at - pitch / 2, top, at + pitch / 2, bottom) for at in cells]),
         risks=row.risks[printed],
+        styles=row.styles[printed],
         unread=max(0, column.count - len(printed)),
     )
     return max(column, rival, key=lambda reading: reading.quality)
@@ -60,17 +61,16 @@ def _grid(column: Reading) -> tuple[Floats, float]:
     """The middle of every character's square, read or not, and their pitch: these scripts are monospaced."""
     found = np.unique(column.bounds[:, ::2].mean(axis=1))
     steps = np.diff(found)
-    pitch = max(float(np.median(steps)), 0.5 * column.region.thickness / column.region.length)
+    pitch = max(float(np.median(steps)), 0.5 / column.outline.aspect)
     places = np.concatenate(([0], np.cumsum(np.maximum(1, np.rint(steps / pitch)))))
     pitch, start = np.polyfit(places, found, 1)
     middles = np.arange(start % pitch, 1, pitch)
     return middles[(middles > pitch / 3) & (middles < 1 - pitch / 3)], float(pitch)
 
 
-def _as_a_row(column: Reading, middles: Floats, reader: LineReader, pitch: float = 1.0) -> Transcript:
-    region = column.region
-    half = min(pitch / 2, 0.45 * region.thickness / region.length)
-    squares = parts_of(column.corners, np.array([(at - half, 0, at + half, 1) for at in middles]))
-    height = reader.transcriber.profile.height
-    row = np.hstack([strip(region.view, turned(square, 1), _CELL, height) for square in squares])
-    return reader.transcriber.alone(stretched(row))
+def _as_a_row(column: Reading, middles: Floats, transcriber: Transcriber, pitch: float = 1.0) -> Transcript:
+    half = min(pitch / 2, 0.45 / column.outline.aspect)
+    squares = column.outline.around(np.array([(at - half, 0, at + half, 1) for at in middles]))
+    height = transcriber.profile.height
+    row = np.hstack([strip(column.candidate.view, turned(square, 1), _CELL, height) for square in squares])
+    return transcriber.alone(stretched(row))

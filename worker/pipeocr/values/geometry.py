@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from pipeocr_protocol import Quad
 
-Corners = NDArray[np.float64]
+Floats = NDArray[np.float64]
+Corners = Floats
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
 _NEXT = [1, 2, 3, 0]
@@ -23,7 +24,7 @@ class Box(NamedTuple):
     bottom: int
 
     @classmethod
-    def around(cls, points: Corners, margin: float = 0) -> Self:
+    def around(cls, points: NDArray[np.number], margin: float = 0) -> Self:
         xs, ys = points.reshape(-1, 2).T.tolist()
         near = math.floor(min(xs) - margin), math.floor(min(ys) - margin)
         return cls(*near, math.ceil(max(xs) + margin), math.ceil(max(ys) + margin))
@@ -70,12 +71,6 @@ def sides(corners: Corners) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """The width and the height: for each, the longer of two opposite edges."""
     edges = np.linalg.norm(corners - corners[..., _NEXT, :], axis=-1)
     return np.maximum(edges[..., 0], edges[..., 2]), np.maximum(edges[..., 1], edges[..., 3])
-
-
-def aspect_of(corners: Corners) -> float:
-    """One parallelogram's width over its height."""
-    top_left, top_right, _, bottom_left = corners.tolist()
-    return math.dist(top_left, top_right) / math.dist(top_left, bottom_left)
 
 
 def turned(corners: Corners, quarter_turns: int) -> Corners:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .geometry import Box, Corners, parts_of
+from .outline import Outline
 from .page import Raster
 from .view import View
 
@@ -31,6 +32,15 @@ def upright_crop(view: View, box: Box, width: int, height: int) -> Raster:
     part = cv2.resize(inside.of(view.pixels), (right - left, bottom - top))
     margins = (top, height - bottom, left, width - right)
     return _raster(cv2.copyMakeBorder(part, *margins, cv2.BORDER_CONSTANT, value=view.paper))
+
+
+def line_crop(view: View, outline: Outline, width: int, height: int) -> Raster:
+    """A line of the view, straightened to this size."""
+    if outline.bend is None:
+        return strip(view, outline.corners, width, height)
+    sections = outline.sections()
+    crops = [strip(view, corners, math.ceil(width / len(sections)), height) for corners in sections]
+    return _raster(cv2.resize(np.hstack(crops), (width, height)))
 
 
 def strip(view: View, corners: Corners, width: int, height: int) -> Raster:

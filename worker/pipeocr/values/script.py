@@ -22,6 +22,11 @@ def is_wide(text: str) -> bool:
     return bool(_WIDE.fullmatch(text))
 
 
+def is_hangul(character: str) -> bool:
+    """A Korean syllable. It is wide, but its words have spaces between them."""
+    return "가" <= character <= "힣"
+
+
 def breadth(text: str) -> int:
     """The length in Latin letters, of which a wide character takes two and a combining mark none."""
     if text.isascii():

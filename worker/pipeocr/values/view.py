@@ -1,19 +1,18 @@
-"""The part of a page that a request wants read, the right way up."""
+"""A part of a page that is to be read, and the one transform that leads from it back to the page."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from pipeocr.runtime.guard import Guard
-from pipeocr_protocol import Polygon
-
-from .geometry import Box, Corners, merged_boxes
+from .geometry import Corners, Floats
 from .page import Raster
 
-_TURNS = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}
+# The pixels to sample along each side, to judge a background.
+_SAMPLES = 48
+# Paper varies by less than this share of the contrast of what is on it.
+_GRAIN = 0.08
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +21,8 @@ class View:
     # The colour to put where there are no pixels.
     paper: tuple[float, ...]
     # A point of the view is at `point @ axes + origin` on the page.
-    origin: NDArray[np.float64] = field(default_factory=lambda: np.zeros(2))
-    axes: NDArray[np.float64] = field(default_factory=lambda: np.eye(2))
+    origin: Floats = field(default_factory=lambda: np.zeros(2))
+    axes: Floats = field(default_factory=lambda: np.eye(2))
 
     @classmethod
     def of(cls, pixels: Raster) -> "View":
@@ -34,12 +33,9 @@ class View:
         return self.pixels.shape[1], self.pixels.shape[0]
 
     @cached_property
-    def is_on_paper(self) -> bool:
-        """Whether the background runs on to the edges, as it does in a document and not in a photograph."""
-        border = _border_of(self.pixels)
-        return bool(
-            (np.abs(border - np.array(self.paper)) < 24).reshape(len(border), -1).all(axis=1).mean() > 0.5
-        )
+    def is_document(self) -> bool:
+        """Whether most of it is one background, which a photograph's is not."""
+        return is_paper(self.pixels)
 
     @cached_property
     def halved(self) -> "View":
@@ -52,63 +48,22 @@ class View:
     def to_page(self, corners: Corners) -> Corners:
         return corners @ self.axes + self.origin
 
-    def turned(self, quarter_turns: int, guard: Guard) -> "View":
-        """The view after this many clockwise quarter turns."""
-        if not quarter_turns:
-            return self
-        guard.hold(self.pixels.nbytes, "detect")
-        width, height = self.size
-        new_origin = np.array([(0, height), (width, height), (width, 0)][quarter_turns - 1], np.float64)
-        axes = np.linalg.matrix_power(np.array([[0.0, -1.0], [1.0, 0.0]]), quarter_turns) @ self.axes
-        pixels = np.asarray(cv2.rotate(self.pixels, _TURNS[quarter_turns]), np.uint8)
-        return View(pixels, self.paper, self.to_page(new_origin), axes)
-
-
-def select(
-    pixels: Raster, regions: tuple[Polygon, ...] | None, exclude: tuple[Polygon, ...] | None, guard: Guard
-) -> list[View]:
-    """A view for each group of overlapping `regions`, with everything that is not wanted painted over."""
-    if not regions and not exclude:
-        return [View.of(pixels)]
-    height, width = pixels.shape[:2]
-    wanted = [
-        np.array(polygon) for polygon in regions or [((0, 0), (width, 0), (width, height), (0, height))]
-    ]
-    unwanted = [np.array(polygon) for polygon in exclude or ()]
-    boxes = [Box.around(polygon).within(width, height) for polygon in wanted]
-    return [
-        _masked(pixels, box, wanted, unwanted, guard) for box in merged_boxes([b for b in boxes if b.area])
-    ]
-
 
 def paper_of(pixels: Raster) -> tuple[float, ...]:
-    """The background colour: the median of the border and a grid, which ink covers less than half of."""
-    grid = pixels[:: 1 + len(pixels) // 24, :: 1 + pixels.shape[1] // 24]
-    ordered = np.sort(np.concatenate([_border_of(pixels), *grid]), axis=0)
+    """The background colour: the median, since ink covers less than half of a page."""
+    ordered = np.sort(_sampled(pixels).reshape(-1, *pixels.shape[2:]), axis=0, kind="stable")
     return tuple(map(float, np.atleast_1d(ordered[len(ordered) // 2])))
 
 
-def _border_of(pixels: Raster) -> Raster:
-    every = 1 + max(pixels.shape[:2]) // 256
-    return np.concatenate([pixels[0, ::every], pixels[-1, ::every], pixels[::every, 0], pixels[::every, -1]])
+def is_paper(pixels: Raster) -> bool:
+    """Whether more than half of the pixels have one shade. Green stands for a colour."""
+    shades = np.sort(_sampled(pixels[..., 1] if pixels.ndim == 3 else pixels), axis=None, kind="stable")
+    half = len(shades) // 2
+    spread = int((shades[half:] - shades[: len(shades) - half]).min())
+    return not spread or spread + 1 <= _GRAIN * int(shades[-1] - shades[0])
 
 
-def _masked(pixels: Raster, box: Box, wanted: list[Corners], unwanted: list[Corners], guard: Guard) -> View:
-    part = box.of(pixels)
-    guard.hold(part.nbytes + box.area, "detect")
-    origin = np.array([box.left, box.top], np.float64)
-    hidden = np.ones((box.height, box.width), np.uint8)
-    for polygons, value in ((wanted, 0), (unwanted, 1)):
-        for polygon in polygons:
-            guard.checkpoint("detect")
-            if Box.around(polygon).overlaps(box):
-                cv2.fillPoly(hidden, [np.rint(polygon - origin).astype(np.int32)], (value,))
-    paper = paper_of(part)
-    if hidden.any():
-        part = part.copy()
-        np.copyto(
-            part,
-            np.array(paper, np.uint8),
-            where=hidden.view(bool).reshape(part.shape[:2] + (1,) * (part.ndim - 2)),
-        )
-    return View(part, paper, origin)
+def _sampled(pixels: Raster) -> Raster:
+    """An even grid that keeps off the very edges, where a scanner leaves its border."""
+    down, across = (1 + side // _SAMPLES for side in pixels.shape[:2])
+    return pixels[down // 2 :: down, across // 2 :: across]

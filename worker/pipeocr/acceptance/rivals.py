@@ -1,0 +1,48 @@
+"""One piece of ink gives at most one reading."""
+
+from collections.abc import Sequence
+
+from pipeocr.values.candidate import Origin, overlaps, shares_covered
+from pipeocr.values.reading import GOOD, Reading
+
+# Two readings are of the same ink if they share this much of the smaller one.
+_SHARED = 0.5
+# Print that is this many times smaller, and reads well, is other text inside a large letter's box.
+_SMALLER = 4
+# A whole line is preferred to its pieces by this factor, and cells to a column that reads as a sideways line.
+_PREFERENCE = 1.3
+
+
+def one_for_each_ink(legible: Sequence[Reading], everything: Sequence[Reading]) -> set[Reading]:
+    """The readings to leave out because others stand for their ink.
+
+    From the smallest up, each takes the place of its rivals if it says more than they do together.
+    """
+    ordered = sorted(legible, key=lambda reading: reading.candidate.area)
+    candidates = [reading.candidate for reading in ordered]
+    kept: set[Reading] = set()
+    for reading, shared in zip(ordered, overlaps(candidates, candidates), strict=True):
+        rivals = [
+            ordered[at] for at, area in shared if ordered[at] in kept and area > _SHARED * candidates[at].area
+        ]
+        if not rivals or _beats(reading, rivals):
+            kept.difference_update(it for it in rivals if not _is_other_text(it, reading))
+            kept.add(reading)
+    lost = set(legible) - kept
+    others = [reading for reading in everything if reading not in kept and reading not in lost]
+    shares = shares_covered([it.candidate for it in others], [it.candidate for it in ordered if it in kept])
+    return lost | {reading for reading, share in zip(others, shares, strict=True) if share > _SHARED}
+
+
+def _is_other_text(smaller: Reading, larger: Reading) -> bool:
+    return smaller.quality > GOOD and _SMALLER * smaller.candidate.thickness < larger.candidate.thickness
+
+
+def _beats(whole: Reading, pieces: Sequence[Reading]) -> bool:
+    """The model can read a column of upright digits as a line, so cells that read well need no more proof."""
+    are_cells = (
+        not whole.vertical
+        and any(piece.candidate.origin is Origin.CELL for piece in pieces)
+        and whole.candidate.is_tall
+    )
+    return whole.worth * _PREFERENCE ** (-1 if are_cells else 1) > sum(piece.worth for piece in pieces)

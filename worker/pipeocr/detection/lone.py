@@ -1,0 +1,160 @@
+"""Characters that stand alone, as in a table. The model frames them badly, joins them into columns or misses them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from statistics import median_high
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeocr.values.candidate import Candidate, Origin, overlaps
+from pipeocr.values.geometry import Box, Corners, rectangle
+
+from .marks import Marks
+
+# A line's box is this many times as high as its capitals.
+_LINE = 1.5
+# The white between the cells of a column, as a share of their height. The letters of a sideways word have less.
+_LEADING = 0.3
+# Chinese characters, and letters on their sides, are wider than this share of their height.
+_SQUARE = 0.8
+# In heights of a line: the least height of a letter, and the most of a dash.
+_LETTER, _DASH = 0.4, 0.16
+# In heights of a line: the most white between the letters of one word.
+_KERNING = 0.4
+# A bar is narrower than this share of its height.
+_BAR = 0.28
+# With more missed words than this for each line that was found, the page is dirty or holds a drawing.
+_MOST_FOR_EACH_LINE, _MOST_ANYWAY = 3, 30
+
+
+def with_lone_characters(candidates: list[Candidate], marks: Marks) -> list[Candidate]:
+    if not len(marks.boxes):
+        return candidates
+    owners = marks.owners(candidates)
+    narrow = [index for index, it in enumerate(candidates) if it.width < 2 * it.height and it.is_on_paper]
+    owned = defaultdict(list)
+    for mark in np.flatnonzero(np.isin(owners, narrow)).tolist():
+        owned[owners[mark]].append(mark)
+    # Smaller candidates hold all the ink of these.
+    inkless = [index for index in narrow if index not in owned]
+    shared = overlaps([candidates[index] for index in inkless], candidates)
+    emptied = {index for index, others in zip(inkless, shared, strict=True) if others}
+    found, heights = [], []
+    for index, candidate in enumerate(candidates):
+        cells = _cells(candidate, marks, owned[index]) if index in owned else []
+        if not cells:
+            found.append(replace(candidate, origin=Origin.GUESS) if index in emptied else candidate)
+        elif 2 * sum(cell.width > _SQUARE * cell.height for cell in cells) > len(cells) > 1:
+            found.append(replace(candidate, origin=Origin.GUESS))  # it may yet be a vertical or sideways line
+        if cells:
+            found += [
+                Candidate(marks.view, _frame(it, it.height, marks), candidate.score, Origin.CELL)
+                for it in cells
+            ]
+            heights += [cell.height for cell in cells]
+    line = median_high([it.thickness * marks.scale for it in found] or [_LINE * marks.sizes[:, 1].max()])
+    # A dash is not a cell, and the detector frames it badly, so it counts as missed.
+    loose = (owners < 0) | (np.isin(owners, narrow) & (marks.sizes[:, 0] > 2 * marks.sizes[:, 1]))
+    missed = list(_missed(marks, loose, line, median_high(heights or [0])))
+    is_clean = len(missed) <= _MOST_FOR_EACH_LINE * len(found) + _MOST_ANYWAY and (
+        found or len(loose) <= _MOST_ANYWAY
+    )
+    return found + missed if is_clean else found
+
+
+def _cells(candidate: Candidate, marks: Marks, owned: Sequence[int]) -> list[Box]:
+    """The ink of one upright character, or of several that stand well apart in a column. Otherwise, nothing."""
+    rows: list[Box] = []
+    for box in sorted((Box(*box) for box in marks.boxes[owned].tolist()), key=lambda box: box.top):
+        if rows and box.top < rows[-1].bottom:
+            box = Box.around(np.array([rows.pop(), box]))
+        rows.append(box)
+    tallest = max(row.height for row in rows)
+    cells = [row for row in rows if row.height > tallest / 2]
+    if len(cells) == 1:
+        whole = Box.around(np.array(rows))
+        is_upright = whole.width < whole.height < min(_LINE * tallest, _LINE * candidate.height * marks.scale)
+        fills = (
+            3 * whole.height > candidate.height * marks.scale and candidate.length < 3 * candidate.thickness
+        )
+        return [whole] if is_upright and fills else []
+    gap = median_high([below.top - above.bottom for above, below in pairwise(cells)])
+    is_column = (
+        candidate.is_tall
+        and gap > _LEADING * max(tallest, median_high([cell.width for cell in cells]))
+        and tallest < 2 * candidate.width * marks.scale
+    )
+    return cells if is_column else []
+
+
+def _missed(marks: Marks, loose: NDArray[np.bool_], line: float, digit: float) -> Iterator[Candidate]:
+    """Words and dashes that no candidate holds, with nothing else close to them.
+
+    A bar is a piece of a rule, unless it is as high as the page's lone `digit`s.
+    """
+    widths, heights = marks.sizes.T
+    small = (np.maximum(widths, heights) < 3 * line) & (widths * heights > 2)
+    letters = loose & small & (heights > max(5, _LETTER * line)) & (heights < 1.2 * line)
+    dashes = (
+        loose & (heights < _DASH * line) & (widths > np.maximum(_DASH * line, 2 * heights)) & (widths < line)
+    )
+    if letters.any():
+        others = _Counter(marks, small & ~letters & (heights > line / 4))
+        for word in _words(marks.boxes[letters], round(_KERNING * line)):
+            is_bar = word.width < _BAR * word.height and abs(word.height - digit) > digit / 8
+            if (
+                not is_bar
+                and word.height < 1.2 * line
+                and not others.near(word, line * _KERNING * 1.5, line / 2)
+            ):
+                yield from _on_paper(marks, _frame(word, word.height, marks))
+    if dashes.any():
+        others = _Counter(marks, small | dashes)
+        for dash in map(Box._make, marks.boxes[dashes].tolist()):
+            if others.near(dash, _LINE * line, line / 2) == 1:
+                yield from _on_paper(marks, _frame(dash, line / _LINE, marks))
+
+
+class _Counter:
+    """Counts some of the marks around any box, in constant time."""
+
+    def __init__(self, marks: Marks, chosen: NDArray[np.bool_]) -> None:
+        centres = np.zeros(marks.boxes[:, :1:-1].max(axis=0), np.uint8)
+        centres[tuple(marks.centres[chosen].T[::-1])] = 1
+        self._sums, self._size = cv2.integral(centres), centres.shape[::-1]
+
+    def near(self, box: Box, across: float, down: float) -> int:
+        grown = np.array(box) + np.array([-across, -down, across, down])
+        left, top, right, bottom = Box.around(grown).within(*self._size)
+        sums = self._sums
+        return int(sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left])
+
+
+def _words(letters: NDArray[np.int32], gap: int) -> list[Box]:
+    """The box around each run of letters that are no more than `gap` apart."""
+    near = letters[:, :2].min(axis=0)
+    drawn = np.zeros((letters[:, 2:].max(axis=0) - near + (gap, 0))[::-1], np.uint8)
+    for left, top, right, bottom in (letters - np.tile(near, 2)).tolist():
+        drawn[top:bottom, left : right + gap] = 1
+    outlines = cv2.findContours(drawn, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=near.tolist())[0]
+    return [
+        Box(x, y, x + width - gap, y + height)
+        for x, y, width, height in map(cv2.boundingRect, outlines[::-1])
+    ]
+
+
+def _frame(ink: Box, letter: float, marks: Marks) -> Corners:
+    """The room that a line gives to characters of this height."""
+    x, y = (ink.left + ink.right) / 2, (ink.top + ink.bottom) / 2
+    across, down = max(ink.width / 2 + letter / 4, 0.6 * letter), _LINE * letter / 2
+    return marks.to_view(rectangle(x - across, y - down, x + across, y + down))
+
+
+def _on_paper(marks: Marks, corners: Corners) -> Iterator[Candidate]:
+    candidate = Candidate(marks.view, corners, 0, Origin.MARK)
+    if candidate.is_on_paper:
+        yield candidate

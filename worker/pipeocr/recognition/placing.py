@@ -1,0 +1,159 @@
+"""Places the characters that were read on the ink of their line, and measures the ink that is left over."""
+
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeocr.inference.reader_letters import CJK, SCRIPTS, UPSIDE_DOWN
+from pipeocr.values.geometry import Floats
+from pipeocr.values.reading import Reading
+from pipeocr.values.script import advance
+
+from .ctc import Transcript, joined
+from .ink import HEIGHT, InkedLine
+from .judging import word_edges
+from .spacing import word_breaks
+
+# In the ink's pixels: the least size of an em; the ink in a column that is more than a leader or an underscore;
+# and how many such columns a letter has.
+_EM, _SOLID, _LETTER = 0.7 * HEIGHT, HEIGHT / 6, HEIGHT / 5
+# In ems, past half of a character's usual width: how far off the model may place it, and how far its box may reach.
+_SLACK, _REACH = 0.2, 0.7
+_PLACEHOLDERS = frozenset([*SCRIPTS, UPSIDE_DOWN])
+
+
+class Placement(NamedTuple):
+    """All in the ink's pixels."""
+
+    # For each character: left, top, right and bottom.
+    bounds: Floats
+    # The width of the ink that no character accounts for, in all and in one place.
+    unread: float
+    longest_unread: float
+
+
+def reading_of(line: InkedLine, glyphs: Transcript) -> Reading:
+    """From a transcript without spaces. The ink has a say in where words end, and counts where it was not read."""
+    glyphs, script = _without_placeholders(glyphs)
+    placed = _placed(line, glyphs)
+    breaks = word_breaks(glyphs, placed.bounds[:, ::2] / HEIGHT)
+    # A space has the bounds, the score and the style of the character before it.
+    source = np.repeat(np.arange(len(glyphs.characters)), np.append(breaks, False) + 1)
+    is_space = np.diff(source, prepend=-1) == 0
+    return Reading(
+        line.candidate,
+        line.outline,
+        [
+            " " if space else glyphs.characters[at]
+            for at, space in zip(source.tolist(), is_space.tolist(), strict=True)
+        ],
+        glyphs.scores[source],
+        glyphs.risks[source] * ~is_space,
+        placed.bounds[source] / (line.ink.shape[::-1] * 2),
+        glyphs.styles[source],
+        placed.unread / _LETTER,
+        placed.longest_unread / _LETTER,
+        script=script,
+    )
+
+
+def plain_reading_of(line: InkedLine, transcript: Transcript) -> Reading:
+    """With the model's own spaces. The ink only gives the characters their boxes."""
+    placed = _placed(line, transcript.without_spaces())
+    if not len(placed.bounds):
+        return reading_of(line, transcript[:0])
+    before = (np.cumsum([not it.isspace() for it in transcript.characters]) - 1).clip(0)
+    bounds = placed.bounds[before] / (line.ink.shape[::-1] * 2)
+    said = transcript.characters, transcript.scores, transcript.risks
+    return Reading(line.candidate, line.outline, *said, bounds, transcript.styles)
+
+
+def _without_placeholders(glyphs: Transcript) -> tuple[Transcript, str | None]:
+    """Less the words that the reader could tell but not read; and their script, if no model here can."""
+    if _PLACEHOLDERS.isdisjoint(glyphs.characters):
+        return glyphs, None
+    words = [glyphs[a:b] for a, b in pairwise(word_edges(glyphs).tolist())]
+    read = [word for word in words if _PLACEHOLDERS.isdisjoint(word.characters)]
+    scripts = [SCRIPTS[it] for it in glyphs.characters if it in SCRIPTS and it != CJK]
+    return joined([glyphs[:0], *read]), max(scripts, key=scripts.count) if len(scripts) > 2 else None
+
+
+def _placed(line: InkedLine, glyphs: Transcript) -> Placement:
+    width = line.ink.shape[1]
+    advances = np.array([advance(glyph) for glyph in glyphs.characters])
+    return place(line.ink, np.minimum(glyphs.centres * width, width - 1), advances)
+
+
+def place(ink: NDArray[np.uint8], centres: Floats, advances: Floats) -> Placement:
+    """Part the characters at the widest gap between each two `centres`, or else by their `advances`, in ems."""
+    height, width = ink.shape
+    columns = cv2.reduce(ink, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
+    solid = np.concatenate(([0], np.cumsum(columns > _SOLID)))
+    if not len(centres):
+        return Placement(np.empty((0, 4)), float(solid[-1]), float(solid[-1]))
+    starts, ends = clear_runs(columns)
+    marks = ends[:-1], starts[1:]
+    between = (centres[:-1] * advances[1:] + centres[1:] * advances[:-1]) / (advances[:-1] + advances[1:])
+    lefts, rights = np.concatenate(([0], between)), np.concatenate((between, [width]))
+    narrowest_first = np.argsort(ends - starts, kind="stable")
+    starts, ends = starts[narrowest_first], ends[narrowest_first]
+    following = np.searchsorted(centres, (starts + ends) / 2)
+    # Where an index repeats, the last assignment stands: the widest gap's.
+    lefts[following[following < len(centres)]] = ends[following < len(centres)]
+    rights[following[following > 0] - 1] = starts[following > 0]
+
+    pitches = np.sort((centres[1:] - centres[:-1]) * 2 / (advances[:-1] + advances[1:]))
+    em = max(_EM, pitches[len(pitches) // 3] if len(pitches) > 2 else 0)
+    stretches = _out_of_reach(solid, centres, (advances / 2 + _SLACK) * em)
+    unread = max(float(stretches.sum()), _unclaimed(solid, marks, centres, advances, em))
+
+    reach = (advances / 2 + _REACH) * em
+    lefts = np.minimum(np.maximum(lefts, centres - reach), centres - 0.5)
+    rights = np.maximum(np.minimum(rights, centres + reach), centres + 0.5)
+    cuts = np.stack((lefts, rights), axis=1).clip(0, width - 1).astype(np.intp).ravel()
+    rows = np.maximum.reduceat(ink, cuts, axis=1)[:, ::2]
+    tops, bottoms = rows.argmax(axis=0), height - rows[::-1].argmax(axis=0)
+    return Placement(np.stack((lefts, tops, rights, bottoms), axis=1), unread, float(stretches.max()))
+
+
+def clear_runs(columns: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Where each run of empty columns starts and ends. The first and last are the margins, if only of 0."""
+    inked = np.concatenate(([False], columns > 0, [False]))
+    edges = np.flatnonzero(inked[1:] != inked[:-1])
+    return np.concatenate(([0], edges[1::2])), np.concatenate((edges[::2], [len(columns)]))
+
+
+def count_marks(ink: NDArray[np.uint8]) -> int:
+    """The separate marks along a line that are as high as a letter."""
+    columns = cv2.reduce(ink, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
+    lefts = clear_runs(columns)[1][:-1]
+    return int(np.count_nonzero(np.maximum.reduceat(columns, lefts) > 2 * _SOLID))
+
+
+def _out_of_reach(solid: NDArray[Any], centres: Floats, reach: Floats) -> NDArray[Any]:
+    """Between the characters, the columns of ink too far off to be part of any. `solid` is their running count."""
+    width = len(solid) - 1
+    free = np.concatenate(([0], centres + reach)), np.concatenate((centres - reach, [width]))
+    before, after = (solid[edge.clip(0, width).astype(np.intp)] for edge in free)
+    return np.asarray(np.maximum(after - before - 1, 0))
+
+
+def _unclaimed(
+    solid: NDArray[Any],
+    marks: tuple[NDArray[np.intp], NDArray[np.intp]],
+    centres: Floats,
+    advances: Floats,
+    em: float,
+) -> float:
+    """The columns of letter-sized marks on which no character falls: letters that the dictionary lacks."""
+    lefts, rights = marks
+    following = np.searchsorted(centres, lefts - 2)
+    empty = (following == np.searchsorted(centres, rights + 2)) & (rights - lefts > em / 3)
+    if not empty.any():
+        return 0.0
+    in_one_piece = np.concatenate(([True], advances < 1, [True]))  # a wide character may be in several
+    empty &= in_one_piece[following] & in_one_piece[following + 1]
+    return float((solid[rights] - solid[lefts])[empty].sum())

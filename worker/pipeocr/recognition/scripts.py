@@ -1,0 +1,78 @@
+"""From the reader's classes to letters: Hangul in syllables, and each word in the script of its page."""
+
+import unicodedata
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from pipeocr.inference.reader_letters import CYRILLIC_SHAPES, GREEK_SHAPES
+from pipeocr.inference.reader_text import settle
+from pipeocr.values.reading import Reading
+from pipeocr.values.script import is_hangul
+
+from .ctc import Transcript
+
+_SHAPES = CYRILLIC_SHAPES | GREEK_SHAPES
+_A_WORD = 4
+
+
+def in_syllables(glyphs: Transcript) -> Transcript:
+    """The reader spells a Korean syllable out. One glyph for each lets it be placed on its ink."""
+    if not any("\u1100" <= it <= "\u11ff" for it in glyphs.characters):
+        return glyphs
+    (letters,) = settle([glyphs.characters])
+    starts, ends = np.array([(it.start, it.end) for it in letters]).T
+    return Transcript(
+        [it.text for it in letters],
+        np.minimum.reduceat(glyphs.scores, starts),
+        np.add.reduceat(glyphs.centres, starts) / (ends - starts),
+        glyphs.space_after[ends - 1],
+        np.add.reduceat(glyphs.risks, starts).clip(max=1),
+        glyphs.styles[starts],
+    )
+
+
+def in_their_scripts(readings: Sequence[Reading], languages: Collection[str]) -> list[Reading]:
+    """Letters that look alike in Latin, Cyrillic and Greek come as Latin ones. Their word and page say which."""
+    settled = []
+    for reading, letters in zip(readings, settle([it.characters for it in readings], languages), strict=True):
+        characters, starts = [it.text for it in letters], [it.start for it in letters]
+        settled.append(
+            reading
+            if characters == reading.characters
+            else replace(reading.at(starts), characters=characters)
+        )
+    return settled
+
+
+def as_readers_classes(allowed: str) -> str:
+    """These characters, and the classes by which the reader writes them."""
+    jamo = "".join(unicodedata.normalize("NFD", it) for it in allowed if is_hangul(it))
+    return allowed + jamo + "".join(_SHAPES.get(it, "") for it in allowed)
+
+
+def within_allowlist(reading: Reading, allowed: str) -> Reading:
+    """A class can stand for a letter that is not allowed, and allowed parts can make a syllable that is not."""
+    twins = {_SHAPES.get(it, it): it for it in allowed}
+    letters = [
+        it if it in allowed or it == " " else twins.get(_SHAPES.get(it, it), "") for it in reading.characters
+    ]
+    kept: list[int] = []
+    for index, letter in enumerate(letters):
+        if letter and (
+            letter != " " or (kept and letters[kept[-1]] != " " and "".join(letters[index:]).strip())
+        ):
+            kept.append(index)
+    return replace(reading.at(kept), characters=[letters[index] for index in kept])
+
+
+def with_lacking_script(reading: Reading) -> Reading:
+    """With no reader to name it, the sign of another script is a line of clear print much of which is unread."""
+    candidate = reading.candidate
+    is_line = candidate.length > _A_WORD * candidate.thickness and candidate.is_on_paper
+    return (
+        replace(reading, script="other")
+        if is_line and reading.unread > max(_A_WORD, reading.count / 2)
+        else reading
+    )

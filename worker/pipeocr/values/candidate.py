@@ -1,0 +1,135 @@
+"""What detection hands to recognition: a place where there may be a line of text."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+from itertools import product
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from .geometry import Box, Corners, Floats, turned
+from .outline import Outline
+from .view import View, is_paper
+
+# The clockwise quarter turns that set a line upright.
+UPRIGHT, UPWARDS, UPSIDE_DOWN, DOWNWARDS = range(4)
+
+
+class Origin(Enum):
+    # The detector found a line here.
+    DETECTOR = auto()
+    # One of the characters in a column that the detector took for a line.
+    CELL = auto()
+    # Ink that the detector passed over.
+    MARK = auto()
+    # Another way to see what was found, or what shows only from far away or at raised contrast.
+    GUESS = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    view: View
+    # In the view's pixels, from the corner nearest its top left.
+    corners: Corners
+    # The detector's mean probability, or 0 where the detector saw nothing.
+    score: float
+    origin: Origin = Origin.DETECTOR
+    # As in an `Outline` that runs to the right or, if it is higher than wide, downwards.
+    bend: Floats | None = None
+    width: float = field(init=False)
+    height: float = field(init=False)
+
+    def __post_init__(self) -> None:
+        top_left, top_right, _, bottom_left = self.corners.tolist()
+        object.__setattr__(self, "width", math.dist(top_left, top_right))
+        object.__setattr__(self, "height", math.dist(top_left, bottom_left))
+
+    @property
+    def thickness(self) -> float:
+        """The height of the text, whichever way it runs."""
+        return min(self.width, self.height)
+
+    @property
+    def length(self) -> float:
+        return max(self.width, self.height)
+
+    @property
+    def area(self) -> float:
+        return self.width * self.height
+
+    @property
+    def is_tall(self) -> bool:
+        """Whether it could be a line that runs up or down. One upright character is seldom so narrow."""
+        return self.height > 1.3 * self.width
+
+    @cached_property
+    def is_on_paper(self) -> bool:
+        """Whether what lies around it is plain, as in a document and not in a photograph."""
+        around = Box.around(self.corners, 2 * self.thickness).within(*self.view.size)
+        return around.area > 0 and is_paper(around.of(self.view.pixels))
+
+    @cached_property
+    def sections(self) -> NDArray[np.float32]:
+        """Parallelograms that together are its shape."""
+        return self.outline(DOWNWARDS * (self.height > self.width)).sections().astype(np.float32)
+
+    def outline(self, turns: int = UPRIGHT) -> Outline:
+        """Its shape, if its text needs this many clockwise quarter turns to stand upright."""
+        corners = turned(self.corners, turns) if turns else self.corners
+        from_its_own = (turns - DOWNWARDS * (self.height > self.width)) % 4
+        if self.bend is None or from_its_own % 2:
+            return Outline(corners)
+        return Outline(corners, -self.bend[::-1] if from_its_own else self.bend)
+
+
+def overlaps(
+    candidates: Sequence[Candidate], others: Sequence[Candidate]
+) -> Iterator[list[tuple[int, float]]]:
+    """For each of `candidates`, the index of each of `others` that it overlaps, and the area that they share."""
+    if not others:
+        yield from ([] for _ in candidates)
+        return
+    # Only those that meet in a square of a grid are compared, so the time grows as their number does.
+    side = 2 * math.sqrt(sum(other.area for other in others) / len(others))
+    theirs = [Box.around(other.sections) for other in others]
+    grid: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
+    for index, box in enumerate(theirs):
+        for square in _squares(box, side):
+            grid[square].append(index)
+    for candidate in candidates:
+        box = Box.around(candidate.sections)
+        near = sorted({index for square in _squares(box, side) for index in grid.get(square, ())})
+        yield [
+            (index, area)
+            for index in near
+            if others[index] is not candidate
+            and others[index].view is candidate.view
+            and box.overlaps(theirs[index])
+            and (area := _shared(candidate, others[index]))
+        ]
+
+
+def shares_covered(candidates: Sequence[Candidate], others: Sequence[Candidate]) -> list[float]:
+    """How much of each of `candidates` lies under `others`."""
+    return [
+        sum(area for _, area in shared) / candidate.area
+        for candidate, shared in zip(candidates, overlaps(candidates, others), strict=True)
+    ]
+
+
+def longest_first(candidates: Sequence[Candidate]) -> list[Candidate]:
+    return sorted(candidates, key=lambda candidate: candidate.thickness / candidate.length)
+
+
+def _squares(box: Box, side: float) -> Iterator[tuple[int, int]]:
+    left, top, right, bottom = (int(edge // side) for edge in box)
+    return product(range(left, right + 1), range(top, bottom + 1))
+
+
+def _shared(one: Candidate, other: Candidate) -> float:
+    return sum(cv2.intersectConvexConvex(*pair)[0] for pair in product(one.sections, other.sections))

@@ -1,0 +1,65 @@
+"""The shape of one line of text, from where it starts."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .geometry import Corners, Floats, parts_of
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """A parallelogram, which a curved line shifts up and down along its length."""
+
+    corners: Corners
+    # How far down it is shifted, in its own heights, at even steps from its start to its end.
+    bend: Floats | None = None
+
+    @cached_property
+    def width(self) -> float:
+        return math.dist(*self.corners[:2].tolist())
+
+    @cached_property
+    def height(self) -> float:
+        return math.dist(*self.corners[::3].tolist())
+
+    @property
+    def aspect(self) -> float:
+        return self.width / self.height
+
+    def part(self, left: float, top: float, right: float, bottom: float) -> "Outline":
+        """The edges are fractions of its sides, and may lie outside it."""
+        corners = parts_of(self.corners, np.array([left, top, right, bottom]))
+        if self.bend is None:
+            return Outline(corners)
+        return Outline(corners, self._shift(np.linspace(left, right, len(self.bend))) / (bottom - top))
+
+    def sections(self) -> Corners:
+        """Parallelograms of equal width that follow it from end to end."""
+        if self.bend is None:
+            return self.corners[None]
+        edges = np.linspace(0, 1, len(self.bend))
+        return self._sheared(np.stack([edges[:-1], 0 * edges[1:], edges[1:], 0 * edges[1:] + 1], axis=1))
+
+    def around(self, bounds: Floats) -> Corners:
+        """For each left, top, right and bottom, as fractions of its sides: a parallelogram that holds that part."""
+        if self.bend is None:
+            return parts_of(self.corners, bounds)
+        shifts = self._shift(np.linspace(bounds[:, 0], bounds[:, 2], len(self.bend)))
+        sag = shifts - np.linspace(shifts[0], shifts[-1], len(shifts))
+        grown = bounds.copy()
+        grown[:, 1] += sag.min(axis=0)
+        grown[:, 3] += sag.max(axis=0)
+        return self._sheared(grown)
+
+    def _sheared(self, bounds: Floats) -> Corners:
+        shifts = self._shift(bounds[:, [0, 2, 2, 0]])
+        return np.asarray(
+            parts_of(self.corners, bounds) + shifts[..., None] * (self.corners[3] - self.corners[0])
+        )
+
+    def _shift(self, along: Floats) -> Floats:
+        assert self.bend is not None
+        return np.asarray(np.interp(along, np.linspace(0, 1, len(self.bend)), self.bend))

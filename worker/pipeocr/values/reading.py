@@ -1,0 +1,65 @@
+"""What recognition makes of a candidate."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from .candidate import Candidate
+from .geometry import Floats
+from .outline import Outline
+
+# A `quality` from which a reading can be relied on. Text the wrong way up reads at 0.4 to 0.75.
+GOOD = 0.85
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    candidate: Candidate
+    # What was read: the candidate, turned as its text is and fitted to its ink.
+    outline: Outline
+    # Spaces included. For each: its probability, the chance of an error in it or just after it, and its left,
+    # top, right and bottom as fractions of the outline's sides.
+    characters: list[str]
+    scores: Floats
+    risks: Floats
+    bounds: Floats
+    # For each, the chances that it is bold, italic and monospaced.
+    styles: Floats
+    # About how many characters' worth of ink was not read, in all and in one place.
+    unread: float = 0.0
+    longest_unread: float = 0.0
+    # Upright characters, one under another.
+    vertical: bool = False
+    # The script of the ink that was not read, where that is known and no model of the bundle has it.
+    script: str | None = None
+
+    def at(self, indexes: list[int]) -> "Reading":
+        """With only these of its characters, in this order."""
+        arrays = {name: getattr(self, name)[indexes] for name in ("scores", "risks", "bounds", "styles")}
+        return replace(self, characters=[self.characters[index] for index in indexes], **arrays)
+
+    @cached_property
+    def text(self) -> str:
+        return "".join(self.characters)
+
+    @cached_property
+    def count(self) -> int:
+        return len(self.characters) - self.characters.count(" ")
+
+    @property
+    def confidence(self) -> float:
+        return float(self.scores.sum()) / max(1, len(self.scores))
+
+    @cached_property
+    def expected_errors(self) -> float:
+        return float(self.risks.sum())
+
+    @cached_property
+    def quality(self) -> float:
+        """The share of the print that is likely to have been read right."""
+        unread = self.unread if self.unread >= 1 else 0  # less is the slack in a character's place
+        return max(0.0, self.count - self.expected_errors) / max(1.0, self.count + unread)
+
+    @property
+    def worth(self) -> float:
+        """What it says, to weigh against another reading of the same ink. A poor one has many chance characters."""
+        return self.count * self.quality**3

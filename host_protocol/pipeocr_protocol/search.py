@@ -4,7 +4,7 @@ import math
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, count, pairwise
 from typing import NamedTuple
 
 from .results import Character, Line, Match, Point, Quad, Result, Word
@@ -16,27 +16,37 @@ _BREAKS_ANYWHERE = re.compile(
 _HYPHENS = "-\u2010\u00ad"
 _QUOTES = ("'‘’", '"“”')
 
-# A line's index, and an offset in its text.
-_Place = tuple[int, int]
+
+class _Step(NamedTuple):
+    """One line of a text to search, and what leads to it from the line before."""
+
+    number: int  # in `Result.lines`
+    gap: str
+    wraps: bool = False
 
 
-class _Found(NamedTuple):
-    start: _Place
-    end: _Place
-    text: str
+class _Stretch(NamedTuple):
+    """The part of one line that a match covers."""
+
+    number: int
+    first: int
+    last: int
 
 
 def find(result: Result, query: str | re.Pattern[str]) -> tuple[Match, ...]:
     pattern = _literal(query) if isinstance(query, str) else query
     lines = result.lines
-    # Nothing says whether a line ends in the middle of a word, so the page is searched both ways.
-    found = [match for rejoined in (False, True) for match in _search(result, pattern, rejoined)]
-    found.sort(key=lambda match: (match.start, -match.end[0], -match.end[1]))
-    matches, reached = [], (0, 0)
-    for start, end, text in found:
-        if end > reached and (quads := tuple(_quads(result, lines, start, end))):
+    found = list(_search(lines, list(_in_reading_order(result)), pattern))
+    for column in _columns(result, lines):
+        found += (match for match in _search(lines, column, pattern) if len(match[1]) > 1)
+    found.sort(key=lambda match: (match[1][0][:2], -match[1][-1].number, -match[1][-1].last))
+    matches, reached = [], [0] * len(lines)
+    for text, stretches in found:
+        if any(last > reached[number] for number, _, last in stretches):
+            quads = tuple(_around(_smallest_parts(lines[at], *span), result) for at, *span in stretches)
             matches.append(Match(text, quads, _centre(quads[0])))
-            reached = end
+            for number, _, last in stretches:
+                reached[number] = max(reached[number], last)
     return tuple(matches)
 
 
@@ -50,52 +60,73 @@ def _literal(query: str) -> re.Pattern[str]:
     return re.compile(source, re.IGNORECASE)
 
 
-def _search(result: Result, pattern: re.Pattern[str], rejoined: bool) -> Iterator[_Found]:
-    text = ""
-    starts: list[int] = []
-    for line, gap, wraps in _lines_and_gaps(result):
-        if starts:
-            before, last, first = text[-2:-1], text[-1:], line.text[:1]
-            if (wraps or gap == "\n") and before.isalnum() and last in _HYPHENS:
-                gap = ""
-                if rejoined and before.isalpha() and first.isalpha():
-                    text = text[:-1]
-            elif rejoined and wraps and _BREAKS_ANYWHERE.search(last + first):
-                gap = ""
-            text += gap
-        starts.append(len(text))
-        text += line.text
-
-    def place(offset: int) -> _Place:
-        index = bisect_right(starts, offset) - 1
-        return index, offset - starts[index]
-
-    for match in pattern.finditer(text):
-        if match[0]:
-            index, offset = place(match.end() - 1)
-            yield _Found(place(match.start()), (index, offset + 1), match[0])
-
-
-def _lines_and_gaps(result: Result) -> Iterator[tuple[Line, str, bool]]:
-    """Each line, what separates it from the one before, and whether it is that line's text wrapping."""
+def _in_reading_order(result: Result) -> Iterator[_Step]:
+    numbers = count()
     for block in result.blocks:
-        rows = block.rows or ()
-        same_row = {second for row in rows for first, second in pairwise(row) if second == first + 1}
-        for index, line in enumerate(block.lines):
+        same_row = {
+            second for row in block.rows or () for first, second in pairwise(row) if second == first + 1
+        }
+        for index in range(len(block.lines)):
             if index in same_row:
-                yield line, " ", False
+                yield _Step(next(numbers), " ")
             elif index == 0 or block.role == "table":
-                yield line, "\n", False
+                yield _Step(next(numbers), "\n")
             else:
-                yield line, " ", True
+                yield _Step(next(numbers), " ", wraps=True)
 
 
-def _quads(result: Result, lines: Sequence[Line], start: _Place, end: _Place) -> Iterator[Quad]:
-    for index in range(start[0], end[0] + 1):
-        line = lines[index]
-        first, last = start[1] if index == start[0] else 0, end[1] if index == end[0] else len(line.text)
-        if line.text[first:last].strip():
-            yield _around(_smallest_parts(line, first, last), result)
+def _columns(result: Result, lines: Sequence[Line]) -> Iterator[list[_Step]]:
+    """Text that wraps within a cell is not together in reading order, so tables are also searched downwards."""
+    end = 0
+    for block in result.blocks:
+        start, end = end, end + len(block.lines)
+        if any(len(row) > 1 for row in block.rows or ()):
+            columns: list[list[int]] = []
+            for number in range(start, end):
+                above = (column for column in columns if _overlap(lines[column[-1]].quad, lines[number].quad))
+                if nearest := max(above, key=lambda column: column[-1], default=None):
+                    nearest.append(number)
+                else:
+                    columns.append([number])
+            yield from ([_Step(number, "\n") for number in column] for column in columns)
+
+
+def _overlap(upper: Quad, lower: Quad) -> bool:
+    """Whether they share any width, along the upper one's top edge."""
+    (x0, y0), (x1, y1), *_ = upper
+    left, right, end = ((x - x0) * (x1 - x0) + (y - y0) * (y1 - y0) for x, y in (*lower[:2], upper[1]))
+    return right > 0 and left < end
+
+
+def _search(
+    lines: Sequence[Line], steps: list[_Step], pattern: re.Pattern[str]
+) -> Iterator[tuple[str, list[_Stretch]]]:
+    texts = [lines[step.number].text for step in steps]
+    # Nothing says whether a line ends in the middle of a word, so the text is searched both ways.
+    for rejoined in (False, True):
+        pieces = [
+            _ending(*pair, step, rejoined) for pair, step in zip(pairwise(texts), steps[1:], strict=True)
+        ]
+        starts = [0, *accumulate(map(len, pieces))]
+        for match in pattern.finditer("".join(pieces + texts[-1:])):
+            stretches = []
+            for at in range(bisect_right(starts, match.start()) - 1, bisect_right(starts, match.end() - 1)):
+                first, last = (
+                    max(match.start() - starts[at], 0),
+                    min(match.end() - starts[at], len(texts[at])),
+                )
+                if texts[at][first:last].strip():
+                    stretches.append(_Stretch(steps[at].number, first, last))
+            if stretches:
+                yield match[0], stretches
+
+
+def _ending(text: str, following: str, step: _Step, rejoined: bool) -> str:
+    """A line's text, with whatever leads on to the next."""
+    before, last, first = text[-2:-1], text[-1:], following[:1]
+    if (step.wraps or step.gap == "\n") and before.isalnum() and last in _HYPHENS:
+        return text[:-1] if rejoined and before.isalpha() and first.isalpha() else text
+    return text if rejoined and step.wraps and _BREAKS_ANYWHERE.search(last + first) else text + step.gap
 
 
 def _smallest_parts(whole: Line | Word | Character, first: int, last: int) -> list[Quad]:

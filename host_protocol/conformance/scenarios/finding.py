@@ -75,6 +75,18 @@ def a_tables_row_ends_a_line(trial: Trial) -> None:
     _finds(trial, page, {"pattern": "Total .*"}, [(0, 0, 5), (1, 0, 4)])
 
 
+def text_is_found_where_it_wraps_within_a_cell(trial: Trial) -> None:
+    page = _page(["Title"], ["John", "Main", "Smith", "Street"])
+    table = page["blocks"][1]
+    table["rows"] = [[0, 1], [2, 3]]
+    for index, line in enumerate(table["lines"]):
+        left = 20 * (index % 2)
+        line["quad"] = line["words"][0]["quad"] = _quad(1 + index // 2, left, left + len(line["text"]))
+    _finds(trial, page, {"text": "main street"}, [(1, 20, 24), (2, 20, 26)])
+    _finds(trial, page, {"pattern": r"John\s+Smith|Main"}, [(1, 0, 4), (2, 0, 5)], [(1, 20, 24)])
+    _finds(trial, page, {"text": "John Street"})
+
+
 def a_word_is_found_across_a_break(trial: Trial) -> None:
     page = _page(["a confi-", "dential and well-", "known 555-", "1234"])
     _finds(trial, page, {"text": "confidential"}, [(0, 2, 8), (1, 0, 7)])

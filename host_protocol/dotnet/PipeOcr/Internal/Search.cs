@@ -18,16 +18,20 @@ internal static class Search
     public static ImmutableArray<OcrMatch> Find(OcrResult result, Regex pattern)
     {
         OcrLine[] lines = [.. result.Lines];
-        // Nothing says whether a line ends in the middle of a word, so the page is searched both ways.
-        var found = Matches(result, pattern, rejoined: false).Concat(Matches(result, pattern, rejoined: true));
+        var found = Matches(lines, [.. InReadingOrder(result)], pattern)
+            .Concat(Columns(result, lines)
+                .SelectMany(column => Matches(lines, column, pattern)).Where(match => match.Stretches.Count > 1))
+            .OrderBy(match => (match.Stretches[0].Number, match.Stretches[0].First))
+            .ThenByDescending(match => (match.Stretches[^1].Number, match.Stretches[^1].Last));
         var matches = ImmutableArray.CreateBuilder<OcrMatch>();
-        (int, int) reached = (0, 0);
-        foreach (var match in found.OrderBy(match => match.Start).ThenByDescending(match => match.End))
+        int[] reached = new int[lines.Length];
+        foreach (var (text, stretches) in found)
         {
-            if (match.End.CompareTo(reached) > 0 && Quads(result, lines, match).ToImmutableArray() is [_, ..] quads)
+            if (stretches.Any(part => part.Last > reached[part.Number]))
             {
-                matches.Add(new OcrMatch(match.Text, quads));
-                reached = match.End;
+                var quads = stretches.Select(part => Boxes.Of(lines[part.Number], part.First, part.Last, result));
+                matches.Add(new OcrMatch(text, [.. quads]));
+                stretches.ForEach(part => reached[part.Number] = Math.Max(reached[part.Number], part.Last));
             }
         }
         return matches.ToImmutable();
@@ -45,115 +49,107 @@ internal static class Search
         return new Regex(source, RegexOptions.IgnoreCase | RegexOptions.CultureInvariant);
     }
 
-    private static IEnumerable<Found> Matches(OcrResult result, Regex pattern, bool rejoined)
+    private static IEnumerable<Step> InReadingOrder(OcrResult result)
     {
-        List<string> pieces = [];
-        foreach (var (line, gap, wraps) in LinesAndGaps(result))
+        int number = 0;
+        foreach (var block in result.Blocks)
         {
-            if (pieces.Count > 0)
+            var sameRow = (block.Rows ?? [])
+                .SelectMany(row => row.Where((index, at) => at > 0 && row[at - 1] == index - 1)).ToHashSet();
+            for (int index = 0; index < block.Lines.Length; index++, number++)
             {
-                pieces[^1] = Ending(pieces[^1], line.Text, gap, wraps, rejoined);
+                yield return sameRow.Contains(index) ? new Step(number, ' ')
+                    : index == 0 || block.Role == "table" ? new Step(number, '\n')
+                    : new Step(number, ' ', Wraps: true);
             }
-            pieces.Add(line.Text);
         }
-        var places = pieces.SelectMany((piece, line) => piece.Select((_, offset) => (line, offset))).ToList();
-        foreach (var match in pattern.Matches(string.Concat(pieces)).Where(match => match.Length > 0))
+    }
+
+    /// <summary>
+    /// Text that wraps within a cell is not together in reading order, so tables are also searched downwards.
+    /// </summary>
+    private static IEnumerable<List<Step>> Columns(OcrResult result, OcrLine[] lines)
+    {
+        int start = 0;
+        foreach (var block in result.Blocks)
         {
-            var (line, offset) = places[match.Index + match.Length - 1];
-            yield return new Found(places[match.Index], (line, offset + 1), match.Value);
+            List<List<Step>> columns = [];
+            bool isTable = (block.Rows ?? []).Any(row => row.Length > 1);
+            foreach (int number in Enumerable.Range(start, isTable ? block.Lines.Length : 0))
+            {
+                var nearest = columns.Where(column => Overlap(lines[column[^1].Number].Quad, lines[number].Quad))
+                    .MaxBy(column => column[^1].Number);
+                if (nearest is null)
+                {
+                    columns.Add(nearest = []);
+                }
+                nearest.Add(new Step(number, '\n'));
+            }
+            foreach (var column in columns)
+            {
+                yield return column;
+            }
+            start += block.Lines.Length;
+        }
+    }
+
+    /// <summary>Whether they share any width, along the upper one's top edge.</summary>
+    private static bool Overlap(OcrQuad upper, OcrQuad lower)
+    {
+        var (origin, edge) = (upper.TopLeft, upper.TopRight - (Size)upper.TopLeft);
+        return Along(lower.TopRight) > 0 && Along(lower.TopLeft) < Along(upper.TopRight);
+
+        long Along(Point point) => (long)(point.X - origin.X) * edge.X + (long)(point.Y - origin.Y) * edge.Y;
+    }
+
+    private static IEnumerable<Found> Matches(OcrLine[] lines, List<Step> steps, Regex pattern)
+    {
+        var texts = steps.ConvertAll(step => lines[step.Number].Text);
+        // Nothing says whether a line ends in the middle of a word, so the text is searched both ways.
+        foreach (bool rejoined in new[] { false, true })
+        {
+            var pieces = texts.Select((text, at) =>
+                at + 1 < steps.Count ? Ending(text, texts[at + 1], steps[at + 1], rejoined) : text).ToList();
+            var places = pieces.SelectMany((piece, at) => piece.Select((_, offset) => (at, offset))).ToList();
+            foreach (var match in pattern.Matches(string.Concat(pieces)).Where(match => match.Length > 0))
+            {
+                var ((from, start), (to, end)) = (places[match.Index], places[match.Index + match.Length - 1]);
+                List<Stretch> stretches = [];
+                for (int at = from; at <= to; at++)
+                {
+                    int first = at == from ? start : 0;
+                    int last = Math.Min(at == to ? end + 1 : int.MaxValue, texts[at].Length);
+                    if (!string.IsNullOrWhiteSpace(texts[at][first..last]))
+                    {
+                        stretches.Add(new Stretch(steps[at].Number, first, last));
+                    }
+                }
+                if (stretches.Count > 0)
+                {
+                    yield return new Found(match.Value, stretches);
+                }
+            }
         }
     }
 
     /// <summary>A line's text, with whatever leads on to the next.</summary>
-    private static string Ending(string text, string next, char gap, bool wraps, bool rejoined)
+    private static string Ending(string text, string next, Step step, bool rejoined)
     {
         char first = next.FirstOrDefault();
-        if ((wraps || gap == '\n') && text is [.., var before, var last]
+        if ((step.Wraps || step.Gap == '\n') && text is [.., var before, var last]
             && char.IsLetterOrDigit(before) && Hyphens.Contains(last))
         {
             return rejoined && char.IsLetter(before) && char.IsLetter(first) ? text[..^1] : text;
         }
-        return rejoined && wraps && BreaksAnywhere.IsMatch($"{text.LastOrDefault()}{first}") ? text : text + gap;
+        bool joins = rejoined && step.Wraps && BreaksAnywhere.IsMatch($"{text.LastOrDefault()}{first}");
+        return joins ? text : text + step.Gap;
     }
 
-    /// <summary>Each line, what parts it from the one before, and whether it is that line's text wrapping.</summary>
-    private static IEnumerable<(OcrLine Line, char Gap, bool Wraps)> LinesAndGaps(OcrResult result) =>
-        result.Blocks.SelectMany(block =>
-        {
-            var sameRow = (block.Rows ?? [])
-                .SelectMany(row => row.Where((index, at) => at > 0 && row[at - 1] == index - 1)).ToHashSet();
-            return block.Lines.Select((line, index) =>
-                sameRow.Contains(index) ? (line, ' ', false)
-                : index == 0 || block.Role == "table" ? (line, '\n', false)
-                : (line, ' ', true));
-        });
+    /// <summary>A line of the page, and what leads to it from the one before.</summary>
+    private sealed record Step(int Number, char Gap, bool Wraps = false);
 
-    private static IEnumerable<OcrQuad> Quads(OcrResult result, OcrLine[] lines, Found match)
-    {
-        for (int index = match.Start.Line; index <= match.End.Line; index++)
-        {
-            string text = lines[index].Text;
-            int first = index == match.Start.Line ? match.Start.Offset : 0;
-            int last = index == match.End.Line ? Math.Min(match.End.Offset, text.Length) : text.Length;
-            if (!string.IsNullOrWhiteSpace(text[first..last]))
-            {
-                yield return Around(SmallestParts(lines[index], first, last), result);
-            }
-        }
-    }
+    /// <summary>The part of one line that a match covers.</summary>
+    private sealed record Stretch(int Number, int First, int Last);
 
-    /// <summary>The quads that cover this stretch of the text. A part with no finer boxes counts whole.</summary>
-    private static List<OcrQuad> SmallestParts(OcrSpan whole, int first, int last)
-    {
-        IEnumerable<OcrSpan> parts = whole switch
-        {
-            OcrLine line => line.Words,
-            OcrWord { Characters: { } characters } => characters,
-            _ => [],
-        };
-        List<OcrQuad> quads = [];
-        int end = 0;
-        foreach (var part in parts)
-        {
-            int start = whole.Text.IndexOf(part.Text, end, StringComparison.Ordinal);
-            if (start < 0)
-            {
-                return [whole.Quad];
-            }
-            end = start + part.Text.Length;
-            if (first <= start && end <= last)
-            {
-                quads.Add(part.Quad);
-            }
-            else if (start < last && first < end)
-            {
-                quads.AddRange(SmallestParts(part, first - start, last - start));
-            }
-        }
-        return quads.Count > 0 ? quads : [whole.Quad];
-    }
-
-    /// <summary>One rectangle around them all, at the slant of the widest.</summary>
-    private static OcrQuad Around(List<OcrQuad> quads, OcrResult page)
-    {
-        if (quads is [var only])
-        {
-            return only;
-        }
-        var top = quads.Select(quad => quad.TopRight - (Size)quad.TopLeft).MaxBy(Length);
-        var (cos, sin) = top.IsEmpty ? (1, 0) : (top.X / Length(top), top.Y / Length(top));
-        var corners = quads.SelectMany(quad => quad.Corners).ToList();
-        var along = corners.ConvertAll(point => point.X * cos + point.Y * sin);
-        var across = corners.ConvertAll(point => point.Y * cos - point.X * sin);
-        var (left, upper, right, lower) = (along.Min(), across.Min(), along.Max(), across.Max());
-        return new OcrQuad(Corner(left, upper), Corner(right, upper), Corner(right, lower), Corner(left, lower));
-
-        Point Corner(double u, double v) => new(
-            Math.Clamp((int)Math.Floor(u * cos - v * sin + 0.5), 0, page.Width),
-            Math.Clamp((int)Math.Floor(u * sin + v * cos + 0.5), 0, page.Height));
-
-        static double Length(Point edge) => double.Hypot(edge.X, edge.Y);
-    }
-
-    private sealed record Found((int Line, int Offset) Start, (int Line, int Offset) End, string Text);
+    private sealed record Found(string Text, List<Stretch> Stretches);
 }

@@ -1,4 +1,4 @@
-"""Decoding beside OpenCV and plain Pillow, and the cost of a late page: `decode.py CORPUS`."""
+"""Decoding beside OpenCV and plain Pillow, and the cost of a page in a long file: `decode.py CORPUS`."""
 
 import argparse
 import io
@@ -50,14 +50,22 @@ def compare(corpus: Path) -> None:
         )
 
 
-def last_pages(folder: Path) -> None:
-    scan = Pillow.effect_noise((620, 877), 30)
-    print("\n| Last page of | PDF, ms | TIFF, ms |\n| --- | --- | --- |")
-    for count in (2, 20, 200):
-        times = []
-        for path in (folder / "pages.pdf", folder / "pages.tif"):
-            scan.copy().save(path, save_all=True, append_images=[scan.copy()] * (count - 1))
-            times.append(best_ms(partial(imaging.decode, path, Image(page=count - 1), Guard())))
+def read_all(path: Path, count: int) -> None:
+    for page in range(count):
+        imaging.decode(path, Image(page=page), Guard())
+
+
+def long_files(folder: Path) -> None:
+    scan = Pillow.effect_noise((200, 200), 30)
+    print("\n| Each page of | PDF, ms | TIFF, ms |\n| --- | --- | --- |")
+    for count in (200, 2000):
+        paths = folder / "pages.pdf", folder / "pages.tif"
+        for path in paths:
+            scan.copy().save(
+                path, save_all=True, append_images=[scan.copy()] * (count - 1), compression="tiff_lzw"
+            )
+        time.sleep(2)  # the index of a file that has only just been written is not kept
+        times = [best_ms(partial(read_all, path, count)) / count for path in paths]
         print(f"| {count} |", " | ".join(f"{each:.1f}" for each in times), "|")
 
 
@@ -66,4 +74,4 @@ if __name__ == "__main__":
     parser.add_argument("corpus", type=Path)
     compare(parser.parse_args().corpus)
     with tempfile.TemporaryDirectory() as scratch:
-        last_pages(Path(scratch))
+        long_files(Path(scratch))

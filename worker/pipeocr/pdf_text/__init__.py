@@ -94,16 +94,18 @@ def _trusted_parts(line: SetLine, check: Check, allowlist: str | None) -> Iterat
 
 def _painted_out(pixels: Raster, text: PdfText, words: Sequence[Letters], guard: Guard) -> Raster:
     """Under each word, what the page shows without text; but any other text that crosses the word stays."""
-    if not words:
+    # The pipeline would raise the contrast of text that is too faint to see, once nothing else is left.
+    hidden = [glyph for glyph in text.glyphs if not glyph.layer]
+    if not words and not hidden:
         return pixels
     guard.hold(pixels.nbytes, "recognise")
     guard.afford(3 * text.ink.nbytes, "recognise")
     height, width = text.ink.shape
     ink, taken = text.ink.copy(), np.zeros_like(text.ink)
-    for word in words:
+    for glyphs in [*([letter.glyph for letter in word] for word in words), *([glyph] for glyph in hidden)]:
         # The fringe of a glyph reaches a pixel beyond its outline.
-        box = Box.around(np.array([letter.glyph.box for letter in word]), 1).within(width, height)
-        for layer in {letter.glyph.layer for letter in word}:
+        box = Box.around(np.array([glyph.box for glyph in glyphs]), 1).within(width, height)
+        for layer in {glyph.layer for glyph in glyphs}:
             box.of(ink)[...] &= 0xFF ^ layer
         box.of(taken)[...] = 1
     taken &= ink == 0

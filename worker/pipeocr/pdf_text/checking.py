@@ -94,7 +94,8 @@ class Check:
             if glyph.is_undrawn or is_foreign or has_right_to_left(text):
                 return _Kind(glyph.font.number, _UNREADABLE)
             if is_wide(text):
-                return _Kind(glyph.font.number, _WIDE)
+                # A browser cuts a Chinese font into hundreds of nameless ones.
+                return _Kind(glyph.font.number if glyph.font.name else -1, _WIDE)
         return _Kind(glyph.font.number, text, round(glyph.advance / glyph.size, 1))
 
     def _is_foreign(self, word: Letters) -> bool:

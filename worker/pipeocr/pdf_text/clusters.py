@@ -14,6 +14,7 @@ UNKNOWN = "\ufffd"
 
 # Ligatures, Arabic letters' joining forms, and the radicals that some writers give for the same ideographs.
 _FORMS = re.compile("[\u2e80-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]")
+_IN_ORDER = re.compile("ل[اآأإ]|ا?لله")
 _MEANINGLESS = ("Cc", "Cn", "Co", "Cs")
 # TeX draws an accent as a glyph of its own, over its letter.
 _ACCENTS = dict(
@@ -51,6 +52,9 @@ def clusters_of(text: PdfText, smallest: float) -> list[Glyph]:
 def _spelt(glyph: Glyph, page: PdfText) -> Glyph:
     text = glyph.text
     if not (text.isascii() and text.isprintable()):
+        # PDFium reverses the letters of a right-to-left ligature, unless the file gave it as one character.
+        if len(text) > 1 and has_right_to_left(text) and not _IN_ORDER.fullmatch(text):
+            text = text[::-1]
         text = _FORMS.sub(lambda form: unicodedata.normalize("NFKC", form[0]).strip(), text)
         text = "".join(it for it in text.replace("\xad", "-") if unicodedata.category(it) != "Cf")
         if any(unicodedata.category(it) in _MEANINGLESS for it in text):

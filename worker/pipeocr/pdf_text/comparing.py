@@ -32,7 +32,9 @@ def aligned(glyphs: list[Glyph], reading: str) -> list[str]:
     owners = [at for at, glyph in enumerate(glyphs) for _ in claim(glyph)]
     seen = [""] * len(glyphs)
     matcher = SequenceMatcher(None, _folded("".join(map(claim, glyphs))), _folded(reading), autojunk=False)
-    for _, start, end, first, last in matcher.get_opcodes():
+    # Letter for letter where that is possible, or two that are swapped would each find the other.
+    spans = [("", 0, len(owners), 0, len(owners))] if len(reading) == len(owners) else matcher.get_opcodes()
+    for _, start, end, first, last in spans:
         if start < end:
             for offset, character in enumerate(reading[first:last]):
                 seen[owners[start + offset * (end - start) // (last - first)]] += character

@@ -21,6 +21,9 @@ _ASCENT, _DESCENT = 0.9, 0.25
 _WIDEST_SPACE, _HIGHEST_STEP = 1.0, 0.5
 # The gap that parts two words, beyond the line's letter spacing: by itself, and where the file has a space.
 _SPACE, _STATED_SPACE = 0.16, 0.04
+_WIDEST_SPACING = 0.5
+# Ink that comes this close to the end of a glyph's room may really reach that far beyond it.
+_FLUSH, _OVERHANG = 0.02, 0.25
 # A glyph that is this many times larger than its neighbour is a dropped capital or a bracket of many lines.
 _MOST_UNEQUAL = 2.2
 
@@ -68,7 +71,7 @@ def set_lines(glyphs: Sequence[Glyph], guard: Guard) -> list[SetLine]:
         degrees = (glyph.degrees + 90 * vertical) % 360
         by_direction[degrees, vertical].append(_placed(glyph, degrees, vertical))
     return [
-        SetLine(degrees, vertical, _words(letters))
+        SetLine(degrees, vertical, _words(letters, vertical))
         for (degrees, vertical), placed in by_direction.items()
         for letters in _rows(placed, guard)
         # Text on a curve turns with every letter.
@@ -160,18 +163,29 @@ def _is_copy(last: Placed, letter: Placed) -> bool:
     return last.glyph.text == letter.glyph.text and letter.start - last.start < (last.end - last.start) / 2
 
 
-def _words(letters: Letters) -> list[Letters]:
+def _words(letters: Letters, vertical: bool) -> list[Letters]:
     pairs = list(pairwise(letters))
     gaps = [(other.start - one.end) / max(one.glyph.size, other.glyph.size) for one, other in pairs]
-    inner = [gap for gap, (_, other) in zip(gaps, pairs, strict=True) if not other.glyph.follows_space]
-    spacing = max(0, median(inner)) if 2 * len(inner) > len(gaps) > 2 else 0
+    spacing = _letter_spacing(pairs, gaps)
     words = [letters[:1]]
     for gap, (one, other) in zip(gaps, pairs, strict=True):
-        is_stated = other.glyph.follows_space and gap - spacing > _STATED_SPACE - _unmeasured(one, other)
+        unmeasured = 0 if spacing > _STATED_SPACE else _unmeasured(one, other)
+        is_stated = not vertical and other.glyph.follows_space and gap - spacing > _STATED_SPACE - unmeasured
         if is_stated or gap - spacing > _SPACE:
             words.append([])
         words[-1].append(other)
     return words
+
+
+def _letter_spacing(pairs: list[tuple[Placed, Placed]], gaps: list[float]) -> float:
+    """PDFium may state a space between any two letters of a spaced-out heading. Its words are further apart."""
+    inner = [gap for gap, (_, other) in zip(gaps, pairs, strict=True) if not other.glyph.follows_space]
+    if 2 * len(inner) > len(gaps) > 2:
+        return max(0, median(inner))
+    is_heading = len(gaps) > 4 and 4 * sum(one.glyph.text.isalpha() for one, _ in pairs) > 3 * len(gaps)
+    return (
+        usual if is_heading and 0 < (usual := median(gaps)) < min(max(gaps) - _SPACE, _WIDEST_SPACING) else 0
+    )
 
 
 def _unmeasured(one: Placed, other: Placed) -> float:
@@ -180,8 +194,8 @@ def _unmeasured(one: Placed, other: Placed) -> float:
     PDFium's advance takes in any ink beyond it, such as the top of an italic f or much of an Arabic letter.
     And a space may be part of the glyph after it.
     """
-    if has_right_to_left(one.glyph.text):
-        return math.inf
-    is_flush = one.glyph.box[2] >= one.end - 0.01
+    is_flush = one.glyph.box[2] >= one.end - _FLUSH * one.glyph.size
     is_indented = other.glyph.box[0] - other.start > _SPACE * other.glyph.size
-    return _SPACE * 1.5 if one.glyph.degrees or is_flush or is_indented else 0
+    if is_flush and has_right_to_left(one.glyph.text):
+        return 2 * _OVERHANG if other.glyph.text.isalnum() else 0
+    return _OVERHANG if one.glyph.degrees or is_flush or is_indented else 0

@@ -39,6 +39,7 @@ class _Setting(NamedTuple):
     is_embedded: bool
     degrees: float
     size: float
+    slant: float  # how far it leans forward, for each pixel of height
 
 
 def text_objects(canvas: Canvas, guard: Guard) -> list[TextObject]:
@@ -52,14 +53,16 @@ def text_objects(canvas: Canvas, guard: Guard) -> list[TextObject]:
 
 
 def reveal_blanks(handles: Sequence[Any]) -> None:
-    """PDFium lists no text object that has no width, such as a lone space. An outline gives it one, and no ink."""
+    """PDFium lists no text object that has no width, such as a lone space. Measured with an outline, it has one."""
     left, bottom, right, top = (ctypes.c_float() for _ in range(4))
     for handle in handles:
         raw.FPDFPageObj_GetBounds(handle, left, bottom, right, top)
-        if max(right.value - left.value, top.value - bottom.value) < _NO_WIDTH:
+        if right.value - left.value < _NO_WIDTH:
+            mode = raw.FPDFTextObj_GetTextRenderMode(handle)
             raw.FPDFTextObj_SetTextRenderMode(handle, raw.FPDF_TEXTRENDERMODE_STROKE)
             raw.FPDFPageObj_SetStrokeWidth(handle, 2 * _NO_WIDTH)
             raw.FPDFPageObj_Transform(handle, 1, 0, 0, 1, 0, 0)  # which measures it again
+            raw.FPDFTextObj_SetTextRenderMode(handle, mode)
 
 
 def without_subset_tag(font_name: str) -> str:
@@ -129,12 +132,13 @@ class _Reader:
         box = self._box(one.value, three.value, two.value, four.value)
         raw.FPDFText_GetLooseCharBox(self._text, index, loose := self._rectangle)
         left, top, right, bottom = cell = self._box(loose.left, loose.bottom, loose.right, loose.top)
-        font, is_embedded, degrees, size = setting
+        font, is_embedded, degrees, size, slant = setting
         if degrees % 90:
             turn = math.radians(degrees)
             advance = (left + right - 2 * x) * math.cos(turn) + (top + bottom - 2 * y) * math.sin(turn)
         else:
-            advance = (right - x, bottom - y, x - left, y - top)[int(degrees) // 90]
+            reaches, turns = (right - x, bottom - y, x - left, y - top), int(degrees) // 90
+            advance = reaches[turns] - slant * reaches[turns - 1]
         is_undrawn = not is_embedded and min(box[2] - box[0], box[3] - box[1]) < size / 200
         return Glyph(
             character,
@@ -161,7 +165,9 @@ class _Reader:
         width = math.hypot(along_x, along_y)
         degrees = round(math.degrees(math.atan2(along_y, along_x)), 1) % 360 if math.isfinite(width) else 0
         is_embedded = bool(raw.FPDFFont_GetIsEmbedded(font))
-        return _Setting(self._fonts[address(font)], is_embedded, degrees, area / width if width else 0)
+        lean = matrix.a * matrix.c + matrix.b * matrix.d
+        slant = abs(lean / (matrix.a * matrix.d - matrix.b * matrix.c)) if area else 0
+        return _Setting(self._fonts[address(font)], is_embedded, degrees, area / width if width else 0, slant)
 
     def _point(self, x: float, y: float) -> tuple[float, float]:
         a, b, c, d, e, f = self._to_pixels

@@ -1,6 +1,5 @@
 """Says what each candidate reads as. It drops nothing."""
 
-import os
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial

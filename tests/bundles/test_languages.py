@@ -2,6 +2,8 @@ import pytest
 
 from pipeocr import bundles
 from pipeocr.bundles import languages, manifest
+from pipeocr.inference.loading import open_reader
+from pipeocr.inference.reader_letters import CYRILLIC_SHAPES, GREEK_SHAPES
 from pipeocr_protocol import Options
 from support.bundling import failing, toy_manifest
 
@@ -31,8 +33,8 @@ def test_every_kind_of_tag_is_understood(tags, expected):
     ("tags", "bundle"),
     [
         ("en eng+deu fra chi_sim chi_tra+eng jpn ell pl sr-Latn und", "ppocrv6-small"),
-        ("ko kor+eng", "ppocrv5-korean"),
-        ("ru rus+eng uk bul srp", "ppocrv5-cyrillic"),
+        ("ko kor+eng ru rus+eng uk bul srp kaz vie kor+rus+jpn", "ppocrv6-small"),
+        ("tg tat+rus uz-Cyrl", "ppocrv5-cyrillic"),
         ("ar ara+fra fas ur", "ppocrv5-arabic"),
         ("hi mar nep", "ppocrv5-devanagari"),
         ("th", "ppocrv5-thai"),
@@ -55,8 +57,7 @@ def test_the_choice_can_be_kept_to_some_bundles(tmp_path):
 @pytest.mark.parametrize(
     ("tag", "message"),
     [
-        ("vie", "no built-in bundle can write vi$"),
-        ("kor+rus", "ko\\+ru; ppocrv5-korean writes ko; ppocrv5-cyrillic writes ru"),
+        ("tha+rus", "can write ru\\+th; ppocrv6-small writes ru; ppocrv5-thai writes th"),
         ("eng+heb", "no bundle knows the language 'heb'"),
         ("ru-Latn", "no bundle knows the language 'ru-latn'"),
         ("my private words", "no bundle knows the language; use a tag"),
@@ -70,9 +71,13 @@ def test_a_language_that_nothing_writes_is_refused(tag, message):
 
 
 @pytest.mark.parametrize("name", ["ppocrv6-small", "ppocrv6-tiny", "ppocrv5-mobile"])
-def test_a_manifests_languages_are_those_of_its_dictionary(more_models, name):
+def test_a_manifests_languages_are_those_of_its_dictionary_and_reader(more_models, name):
     bundle = bundles.load(name)
-    assert bundle.languages == languages.written_with(bundle.characters)
+    letters = set(bundle.characters)
+    if session := open_reader(bundle):
+        syllables = map(chr, range(0xAC00, 0xD7A4))  # it spells them
+        letters.update(session.metadata["characters"], CYRILLIC_SHAPES, GREEK_SHAPES, syllables)
+    assert bundle.languages == languages.written_with(letters)
 
 
 def test_every_declared_language_is_a_known_one():
@@ -82,5 +87,5 @@ def test_every_declared_language_is_a_known_one():
 
 
 def test_an_engine_names_the_bundle_that_can(engine):
-    with failing("unsupported_language", "ppocrv6-small cannot write en\\+ko; the bundle ppocrv5-korean can"):
-        engine.read(b"never decoded", Options(language="kor+eng"))
+    with failing("unsupported_language", "ppocrv6-small cannot write en\\+th; the bundle ppocrv5-thai can"):
+        engine.read(b"never decoded", Options(language="tha+eng"))

@@ -88,6 +88,7 @@ def extending(folder, **fields):
 def test_a_manifest_with_another_recogniser_has_no_reader(tmp_path, fields):
     assert manifest.read(extending(tmp_path)).reader
     assert manifest.read(extending(tmp_path, **fields)).reader is None
+    assert "ru" not in manifest.read(extending(tmp_path, **fields)).languages
 
 
 def test_a_damaged_reader_is_refused(models, tmp_path):

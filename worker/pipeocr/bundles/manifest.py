@@ -84,6 +84,8 @@ class Reader(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     head: Shipped
     # By the SHA-256 of the recogniser file that each belongs to.
     trunks: dict[str, Trunk]
+    # Those that it adds to the recogniser's.
+    languages: tuple[str, ...] = ()
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -107,6 +109,10 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         recognisers = [self.recogniser, self.int8.recogniser] if self.int8 else [self.recogniser]
         if self.reader and any(pin.sha256 not in self.reader.trunks for pin in recognisers):
             msgspec.structs.force_setattr(self, "reader", None)
+        if self.reader and self.languages is not None:
+            msgspec.structs.force_setattr(
+                self, "languages", tuple(sorted({*self.languages, *self.reader.languages}))
+            )
 
 
 def names() -> list[str]:

@@ -17,7 +17,7 @@ from pipeocr.values.script import breadth
 from pipeocr.values.view import View
 
 from . import damage, shapes, words
-from .alphabet import CLASS_OF
+from .alphabet import ALPHABET, CLASS_OF
 from .clutter import CLUTTER, Extent
 from .fonts import Fonts, glyph
 from .texts import KINDS, Span
@@ -58,7 +58,7 @@ class Line(NamedTuple):
 
 def draw(fonts: Fonts, steps: int) -> Line:
     shares = {name: kind.share for name, kind in KINDS.items()} | {
-        "unread": 2,
+        "unread": 3,
         "upside down": 1.3,
         "nothing": 1.3,
     }
@@ -151,7 +151,11 @@ def _set_unread(setter: Setter, room: float) -> None:
     letter, script = random.choice(list(SCRIPTS.items())[1:])
     source = random.choice(_OTHER_BLOCKS) if script == "other" and random.random() < 0.8 else _UNREAD[script]
     language, face = random.choice(source), None
+    latin, others = random.choice((0, 0.2, 0.6)), KINDS[random.choice(("english", "form"))].spans()
     while setter.length < room:
+        if random.random() < latin:
+            setter.add(Span(next(others).text + " "), room)
+            continue
         if isinstance(language, str):
             text = words.word(language)
         else:
@@ -243,12 +247,6 @@ def _labelled(crop: Raster, marks: list[Mark], steps: int, kind: str) -> Line:
     if kind == "upside down":
         classes[:] = CLASS_OF[UPSIDE_DOWN]
         return Line(np.ascontiguousarray(crop[::-1, ::-1]), None, classes, styles, kind)
-    if kind == "unread":  # its letters run together, so every step of a word names the script
-        classes[:] = OPEN
-        for mark in marks:
-            if mark.classes != (SPACE,):
-                classes[max(0, round(mark.left)) : round(mark.right)] = mark.classes[0]
-        return Line(crop, None, classes, styles, kind)
     label = [index for mark in marks for index in mark.classes]
     if len(label) + sum(a == b for a, b in pairwise(label)) > steps:
         raise ValueError("too few steps")
@@ -256,4 +254,11 @@ def _labelled(crop: Raster, marks: list[Mark], steps: int, kind: str) -> Line:
         styles[max(0, round(left)) : max(0, round(right))] = style
         for order, index in enumerate(own):
             classes[min(steps - 1, max(0, int(left + (right - left) * (order + 0.5) / len(own))))] = index
-    return Line(crop, label, classes, styles, kind)
+    if kind != "unread":
+        return Line(crop, label, classes, styles, kind)
+    # Its letters run together, so every step of a word names the script.
+    classes[classes == 0] = OPEN
+    for left, right, (index, *_), _ in marks:
+        if ALPHABET[index] in SCRIPTS:
+            classes[max(0, round(left)) : round(right)] = index
+    return Line(crop, None, classes, styles, kind)

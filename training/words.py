@@ -125,7 +125,13 @@ def address() -> str:
         random.choice(("txt", "html", "conf", "py", "d", "gz")),
     )
     digest = "".join(random.choices("0123456789abcdef", k=random.randint(6, 14)))
-    addresses = (f"https://{a}.{end}/{b}", f"www.{a}{b}.{end}", f"{a}.{b}@{c}.{end}", f"{a}-{b}")
+    addresses = (
+        f"https://{a}.{end}/{b}",
+        f"www.{a}{b}.{end}",
+        f"{a}.{b}@{c}.{end}",
+        f"{a}@{c}.{end}",
+        f"{a}-{b}",
+    )
     paths = (f"/{a[:3]}/{b}/{c}.{kind}", f"{a}.{kind}", f"C:\\{a.title()}\\{b}", f"~/.{a}/")
     others = (f"--{a}-{b}", f"-{a[0]}", digest, f"0x{digest.upper()}", f"{a}({filled('9')})")
     return random.choice(addresses + paths + others)

@@ -129,7 +129,7 @@ def test_each_bad_input_is_named_with_its_cause():
         ("--workers 0", "1 or more"),
         ("--dpi nan", "--dpi"),
         ("--language xx", "no bundle knows"),
-        ("--language ko --bundle ppocrv6-small", "ppocrv5-korean"),
+        ("--language th --bundle ppocrv6-small", "ppocrv5-thai"),
     ],
 )
 def test_wrong_arguments(flags, message, capsys, monkeypatch):

@@ -1,5 +1,8 @@
 """Reads a drawn page, so that a worker's first real one pays for no import and for little new memory."""
 
+from contextlib import suppress
+from importlib import import_module
+
 import cv2
 import msgspec
 import numpy as np
@@ -13,9 +16,14 @@ from pipeocr_protocol import DEFAULT_LIMITS, Image, Options
 _WIDTH, _HEIGHT = 1920, 1080
 _LINE = "The quick brown fox jumps over the lazy dog, 1234567890 times. "
 _LINES = 2
+# Other pages import these on the way. An extra may be missing.
+_LATER_IMPORTS = ("numpy.polynomial", "pipeocr.layout.tables", "pipeocr.pdf_text", "pypdfium2")
 
 
 def read_a_page(loaded: LoadedBundle) -> None:
+    for name in _LATER_IMPORTS:
+        with suppress(ImportError):
+            import_module(name)
     pixels = np.full((_HEIGHT, _WIDTH, 3), 255, np.uint8)
     for row in range(1, _LINES + 1):
         cv2.putText(

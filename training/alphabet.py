@@ -4,6 +4,7 @@ import string
 import unicodedata
 
 from pipeocr.inference.reader_letters import CJK, CYRILLIC_SHAPES, GREEK_SHAPES, SCRIPTS, UPSIDE_DOWN
+from pipeocr.values.script import is_hangul
 
 VIETNAMESE = "".join(
     unicodedata.normalize("NFC", vowel + tone)
@@ -30,10 +31,6 @@ _UPPER = "".join(letter.upper() for letter in _LOWER if len(letter.upper()) == 1
 _READ = _LOWER + _UPPER + string.digits + string.punctuation + JAMO + RAISED + SIGNS + BOXES
 ALPHABET = ("", *sorted(set(_READ.translate(_FOLDED))), *SCRIPTS, UPSIDE_DOWN, " ")
 CLASS_OF = {letter: index for index, letter in enumerate(ALPHABET)}
-
-
-def is_hangul(character: str) -> bool:
-    return "가" <= character <= "힣"
 
 
 def is_cjk(character: str) -> bool:

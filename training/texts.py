@@ -1,9 +1,8 @@
-"""The kinds of text. Each yields spans for as long as it is asked to. To teach a new kind, add one to KINDS."""
+"""What lines say. Each function yields spans for as long as it is asked to."""
 
 import random
 import string
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Literal, NamedTuple
 
 from . import words
@@ -232,43 +231,3 @@ def passport() -> Spans:
             )
         )
         yield Span(text + "<" * random.choice((0, 0, 1, 1, 2, 2, random.randint(3, 16))))
-
-
-class Kind(NamedTuple):
-    share: float
-    spans: Callable[[], Spans]
-    # How often its font is monospaced.
-    monospaced: float = 0.08
-    # Families that suit it, as a pattern. Half of its lines are drawn in them.
-    families: str = ""
-
-
-_LATIN = words.patterns("""
-    de  de  fr  fr  es  es  pt  it  pl  pl  cs  cs  tr  tr  tr  ro  ro  hu  sv  da  fi  nl  sk  sl  lt  lv  is  ca  sh
-""")
-KINDS = {
-    "english": Kind(21, partial(prose, "en"), 0.14),
-    "form": Kind(11, form, 0.35),
-    "till": Kind(
-        3, form, 0.8, "Doto|DotGothic|VT323|Share Tech|IPAGothic|Elite|Cutive|Spleen|Terminus|D2Coding"
-    ),
-    "old print": Kind(2, partial(prose, "en"), 0, "FELL|Old Standard|Elite|C059|Baskerv|Garamond"),
-    "numbers": Kind(3, numbers, 0.3),
-    "cells": Kind(0.7, cells, 0.2),
-    "code": Kind(7, code, 0.8),
-    "manual": Kind(5, manual, 0),
-    "jumble": Kind(2.5, jumble, 0.25),
-    "latin": Kind(11, lambda: prose(random.choice(_LATIN), rare=0.05)),
-    "vietnamese": Kind(14, partial(prose, "vi", rare=0.03)),
-    "russian": Kind(8, partial(prose, "ru", rare=0.02)),
-    "cyrillic": Kind(3.5, lambda: prose(random.choice(("uk", "uk", "bg", "mk", "be", "kk", "sr")))),
-    "greek": Kind(5.5, partial(prose, "el", rare=0.02)),
-    "korean": Kind(11, korean, 0.03),
-    "cjk": Kind(1.2, cjk, 0.03),
-    "tick boxes": Kind(1, tick_boxes),
-    "bullets": Kind(1, bullets),
-    "superscripts": Kind(1.2, superscripts, 0.02),
-    "leaders": Kind(1.2, leaders),
-    "comb": Kind(1.3, comb, 0.4),
-    "passport": Kind(0.7, passport, 1, "OCR B"),
-}

@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeocr.values.script import is_hangul
+
 from . import shapes
-from .alphabet import BOXES, CLASS_OF, LIGATURES, RAISED, classes_of, is_cjk, is_hangul
+from .alphabet import BOXES, CLASS_OF, LIGATURES, RAISED, classes_of, is_cjk
 from .fonts import Face, Family, Fonts, Glyph, glyph
 from .texts import Span
 

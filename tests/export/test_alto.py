@@ -51,3 +51,14 @@ def test_pages_keep_their_numbers_and_may_be_blank_or_repeated():
 def test_markup_and_characters_that_xml_forbids_stay_text():
     tree = valid(saying("\"/><a b='&amp;", "a\x00b\x0cc\uffff𠮷\ud800"))
     assert tree.xpath("//@CONTENT") == ["\"/><a b='&amp;", "a�b c�𠮷�"]
+
+
+def test_a_block_refers_to_the_tag_of_its_role():
+    roles = [{"role": "heading", "level": 2}, {"role": "code"}, {"role": "new"}]
+    tree = valid(*(saying("x", **role) for role in roles))
+    tags = {tag.get("ID"): tag.get("LABEL") for tag in tree.iterfind(".//a:StructureTag", NAMES)}
+    named = [block.get("TAGREFS") for block in tree.iterfind(".//a:TextBlock", NAMES)]
+    assert (named, [tags.get(name) for name in named]) == (
+        ["heading_2", "code", None],
+        ["heading", "code", None],
+    )

@@ -26,7 +26,14 @@ def test_the_specification_s_validator_accepts_it(degrees, tmp_path):
     _, result = Transcript().paragraph(30, 30, *PROSE).turned(degrees)
     path = tmp_path / "page.hocr"
     path.write_bytes(
-        export("hocr", [replace(result, dpi=(300.0, 300.0)), replace(result, blocks=()), saying("שלום")])
+        export(
+            "hocr",
+            [
+                replace(result, dpi=(300.0, 300.0)),
+                replace(result, blocks=()),
+                saying("שלום", role="code"),
+            ],
+        )
     )
     report = HocrValidator("standard").validate(str(path))
     assert report.is_valid(), report.format("text")
@@ -64,3 +71,9 @@ def test_markup_and_characters_that_xml_forbids_stay_text():
     result = saying("</span><script>&lt;", "a\x00b\x1bc𠮷")
     assert [text for text, _ in parts("ocrx_word", result)] == ["</span><script>&lt;", "a�b�c𠮷"]
     assert "a�b�c𠮷" in etree.fromstring(export("hocr", [result])).xpath("string()")
+
+
+def test_a_paragraph_has_its_role_and_level():
+    page = html.fromstring(export("hocr", [saying("x", role="heading", level=2), saying("y", role='"><')]))
+    found = [(par.get("data-role"), par.get("data-level")) for par in page.find_class("ocr_par")]
+    assert found == [("heading", "2"), ('"><', None)]

@@ -3,7 +3,8 @@ from random import Random
 import cv2
 import numpy as np
 import pytest
-from PIL import Image
+from msgspec.structs import replace
+from PIL import Image, ImageChops
 
 from support.drawing import bounds
 from support.tables import STYLES, Design, cells_right, draw_table, table_pages
@@ -217,3 +218,81 @@ def test_nearly_every_cell_of_varied_tables_is_right():
         right += sum(cells_right(design.rows, found) for design in designs)
         total += sum(len(row) for design in designs for row in design.rows)
     assert right >= 0.99 * total
+
+
+def the_table(proof):
+    (table,) = proof.arranged(tables=True).tables
+    return table
+
+
+@pytest.mark.parametrize("style", ["grid", "header"])
+def test_a_cell_says_what_it_spans_and_a_table_which_rows_are_its_header(style):
+    rows = [["", "Sales in the north", "", "Costs", ""], ["Town", "Summer", "Winter", "Summer", "Winter"]]
+    rows += [[town, "120", "85", "64.5", "7"] for town in ("Bridge", "Harbour", "Market")]
+    table = the_table(page_with(rows, style, ["left", *["right"] * 4], {1: 2, 3: 2}))
+    assert (table.header_rows, [cell.columns for cell in table.rows[0]]) == (2, [1, 2, 1, 2, 1])
+    assert table.rows[0][1].quad[2] == table.rows[1][2].quad[1]
+
+
+def test_a_table_that_starts_with_amounts_has_no_header():
+    assert [the_table(page_with(rows)).header_rows for rows in (STOCK, STOCK[1:])] == [1, 0]
+
+
+def test_a_cell_is_as_sure_as_its_least_sure_word():
+    proof = page_with(STOCK)
+    first, second = proof.lines[4].words
+    proof.lines[4] = replace(proof.lines[4], words=(first, replace(second, confidence=0.6)))
+    assert [row[0].confidence for row in the_table(proof).rows[:5]] == [0.99, 0.6, 0.99, 0.99, None]
+
+
+def test_wrapped_headings_over_a_rule_are_one_row():
+    rows = [["Name of the town", "Ships in port", "Tons landed"]]
+    rows += [[town, "120", "85"] for town in ("Bridge", "Harbour", "Market", "River")]
+    assert page_with(rows, "header", wrap=4.5, padding=(1, 0.1)).tables() == [rows]
+
+
+@pytest.mark.parametrize("style", ["grid", "rows"])
+def test_rules_decide_the_rows_though_a_cell_holds_several_figures(style):
+    rows = [["Key", "Name", "Old code", "New code"]]
+    rows += [
+        [f"21{key}", "Timber", "221-967-7 253-057-0 202-480-9", "3296-90-0 1522-92-5"] for key in range(4)
+    ]
+    assert page_with(rows, style, wrap=6, centred=True).tables() == [rows]
+
+
+def test_a_note_inside_the_frame_is_no_row():
+    proof = Proof(900, 480, 20)
+    right, bottom = draw_table(proof, 30, 30, Design(STOCK, "grid"))
+    proof.draw.rectangle((30, bottom, right, bottom + 80), outline="black")
+    proof.paragraph(Random(0), 45, bottom + 10, right - 60, 2)
+    assert proof.tables() == [STOCK]
+
+
+def test_a_patch_of_shaded_cells_is_no_table_of_its_own():
+    rows = [[f"Task {row}", *(f"0.{row}{column}" for column in range(4))] for row in range(9)]
+    proof = page_with(rows)
+    cells = [bounds(line.quad) for line in proof.lines[6:8] + proof.lines[11:13]]
+    for (left, top, right, bottom), shade in zip(cells, ("#ccc", "#999", "#999", "#ccc"), strict=True):
+        patch = [round(edge) for edge in (left - 14, top - 6, right + 14, bottom + 7)]
+        part = proof.image.crop(patch)
+        proof.image.paste(ImageChops.multiply(part, Image.new("RGB", part.size, shade)), patch)
+    assert proof.tables() == [rows]
+
+
+def test_the_labels_of_a_bar_chart_are_not_a_table():
+    proof = Proof(800, 460, 16)
+    for step in range(5):
+        proof.put(70, 20 + 80 * step, f"{80 - 20 * step}%", align="right")
+        proof.put(140 + 130 * step, 16 + 80 * step, str(78 - 19 * step))
+        proof.draw.rectangle((120 + 130 * step, 42 + 80 * step, 190 + 130 * step, 390), "grey")
+    assert proof.tables() == []
+
+
+def test_the_steps_of_an_equation_are_not_a_table():
+    proof = Proof(900, 200, 20, "serif")
+    for row, parts in enumerate(
+        [("f(x)", "= 2x + 14", "(1)"), ("g(x)", "= 3x + 15", "(2)"), ("h(x)", "= 5", "(3)")]
+    ):
+        for x, text in zip((200, 320, 800), parts, strict=True):
+            proof.put(x, 30 + 36 * row, text)
+    assert proof.tables() == []

@@ -1,6 +1,8 @@
 """ALTO 4, measured in pixels."""
 
-from pipeocr_protocol import Line, Quad, Result
+from itertools import product
+
+from pipeocr_protocol import Block, Line, Quad, Result
 
 from .characters import xml_text
 from .shapes import bounds, slope, words_of
@@ -16,13 +18,20 @@ HEAD = b"""<?xml version="1.0" encoding="UTF-8"?>
    <processingSoftware><softwareName>pipeocr</softwareName></processingSoftware>
   </Processing>
  </Description>
- <Layout>
 """
+# A file declares its tags before its pages, so it declares them all.
+ROLES = "paragraph", "code", "caption", "footnote", "page_header", "page_footer", "table", "ruby"
+RANKED = "heading", "list_item"
+DEEPEST = 6
 
 
 class AltoWriter(Writer):
     def head(self) -> bytes:
-        return HEAD
+        tags = [f'ID="{role}" LABEL="{role}"' for role in ROLES]
+        for role, level in product(RANKED, range(1, DEEPEST + 1)):
+            tags.append(f'ID="{role}_{level}" LABEL="{role}" DESCRIPTION="level {level}"')
+        declared = "".join(f"  <StructureTag {tag}/>\n" for tag in tags)
+        return HEAD + f" <Tags>\n{declared} </Tags>\n <Layout>\n".encode()
 
     def tail(self) -> bytes:
         return b" </Layout>\n</alto>\n"
@@ -37,11 +46,17 @@ class AltoWriter(Writer):
         for b, block in enumerate(result.blocks, 1):
             anticlockwise = round(-slope(block.lines[0].quad)) % 360 if block.lines else 0
             turned = f' ROTATION="{anticlockwise}"' if anticlockwise else ""
-            parts.append(f'    <TextBlock ID="block_{page}_{b}" {_box(block.quad)}{turned}>')
+            parts.append(f'    <TextBlock ID="block_{page}_{b}" {_box(block.quad)}{turned}{_tag(block)}>')
             parts += (_line(line, f"{page}_{b}_{n}") for n, line in enumerate(block.lines, 1))
             parts.append("    </TextBlock>")
         parts.append("   </PrintSpace>\n  </Page>\n")
         return "\n".join(parts)
+
+
+def _tag(block: Block) -> str:
+    if block.role in RANKED:
+        return f' TAGREFS="{block.role}_{min(block.level or 1, DEEPEST)}"'
+    return f' TAGREFS="{block.role}"' if block.role in ROLES else ""
 
 
 def _line(line: Line, name: str) -> str:

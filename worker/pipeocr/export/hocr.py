@@ -2,7 +2,7 @@
 
 import math
 
-from pipeocr_protocol import Line, Quad, Result
+from pipeocr_protocol import Block, Line, Quad, Result
 
 from .characters import xml_text
 from .shapes import DESCENT, Frame, bounds, direction, quarter_turn, words_of
@@ -38,11 +38,17 @@ class HocrWriter(Writer):
             box = _bbox(block.quad)
             way = ' dir="rtl"' if any(line.right_to_left for line in block.lines) else ""
             parts.append(f'   <div class="ocr_carea" id="block_{page}_{b}" title="{box}">')
-            parts.append(f'    <p class="ocr_par" id="par_{page}_{b}" title="{box}"{way}>')
+            parts.append(f'    <p class="ocr_par" id="par_{page}_{b}" title="{box}"{_role(block)}{way}>')
             parts += (_line(line, f"{page}_{b}_{n}") for n, line in enumerate(block.lines, 1))
             parts.append("    </p>\n   </div>")
         parts.append("  </div>\n")
         return "\n".join(parts)
+
+
+def _role(block: Block) -> str:
+    """As attributes: hOCR's own classes for headers and the like would hide the text from most readers."""
+    role = f' data-role="{xml_text(block.role)}"' if block.role else ""
+    return role + (f' data-level="{block.level}"' if block.level else "")
 
 
 def _line(line: Line, name: str) -> str:

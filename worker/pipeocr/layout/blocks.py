@@ -19,25 +19,19 @@ class Draft(TextBox):
     rows: list[Row]
     # The longest run, which stands for the block's type.
     main: Run
+    text: str
     role: str = "paragraph"
     level: int | None = None
-    # For code: the spaces before each row.
-    indents: list[int] | None = None
 
     @classmethod
     def of(cls, rows: list[Row], role: str = "paragraph") -> "Draft":
         runs = [run for row in rows for run in row]
-        main = _longest(runs)
-        return cls(*extent(runs), main.size, rows, main, role)
+        main, text = _longest(runs), "\n".join([" ".join([run.text for run in row]) for row in rows])
+        return cls(*extent(runs), main.size, rows, main, text, role)
 
     @property
     def is_tabular(self) -> bool:
         return 2 * sum(len(row) > 1 for row in self.rows) > max(2, len(self.rows))
-
-    @property
-    def text(self) -> str:
-        rows = zip(self.indents or [0] * len(self.rows), self.rows, strict=True)
-        return "\n".join([" " * indent + " ".join([run.text for run in row]) for indent, row in rows])
 
 
 def spaced_apart(rows: list[Row], unlike: Callable[[Run, Run], bool]) -> Iterator[list[Row]]:
@@ -80,7 +74,7 @@ def paragraphs(rows: list[Row], marked: set[Run]) -> Iterator[Draft]:
 
 
 def _longest(runs: list[Run]) -> Run:
-    return max(runs, key=lambda run: run.right - run.left)
+    return runs[0] if len(runs) == 1 else max(runs, key=lambda run: run.width)
 
 
 def _changes_type(a: Run, b: Run) -> bool:

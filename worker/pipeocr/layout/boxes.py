@@ -18,8 +18,9 @@ TALL = 1.8
 SAME_ROW = 0.45
 # In sizes. Ascenders and descenders reach this far into the next line's box.
 OVERHANG = 0.2
-# The shares that count as some and as most, of lines, cells or a length.
+# The shares that count as some, as no more than few, and as most, of lines, cells or a length.
 SOME = 0.25
+FEW = 0.35
 MOST = 0.7
 
 

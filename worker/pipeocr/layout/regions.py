@@ -68,7 +68,7 @@ def _margins(passages: list[Passage]) -> tuple[list[list[Passage]], list[Passage
             body.append(passage)
         elif passage.right < left:
             opening.append([passage])
-        elif direction is Direction.ASKEW or (
+        elif (direction is Direction.ASKEW and passage.size > LARGER * usual) or (
             passage.left > right and not _is_vertical_headline(passage, usual)
         ):
             closing.append([passage])

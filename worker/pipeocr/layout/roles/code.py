@@ -15,7 +15,7 @@ def mark_code(groups: list[Draft], marked: set[Run], measure: Measure) -> None:
     """Monospaced type is code where there is little of it, or where it has the signs of a program."""
     even = {group for group in groups if _is_monospaced(group, measure) and group.rows[0][0] not in marked}
     even -= {a for a, b in pairwise(groups) if b not in even and _is_term(a, b)}
-    rows = [row for group in even for row in group.text.split("\n")]
+    rows = [row for group in groups if measure(group.main).pitch for row in group.text.split("\n")]
     typewritten = sum(map(len, rows)) > SOME * sum(len(group.text) for group in groups)
     if typewritten and sum(bool(SYNTAX.search(row)) for row in rows) < SOME * len(rows):
         return
@@ -36,7 +36,9 @@ def mark_code(groups: list[Draft], marked: set[Run], measure: Measure) -> None:
     for listing in listings:
         left, pitch = min(group.left for group in listing), measure(listing[0].main).pitch
         for group in listing:
-            group.role, group.indents = "code", [round((row[0].left - left) / pitch) for row in group.rows]
+            indents = [round((row[0].left - left) / pitch) for row in group.rows]
+            texts = zip(indents, group.text.split("\n"), strict=False)
+            group.role, group.text = "code", "\n".join(" " * indent + text for indent, text in texts)
 
 
 def _is_monospaced(group: Draft, measure: Measure) -> bool:

@@ -3,16 +3,43 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
+from statistics import median_high
 
-from pipeocr.values.wording import CURRENCY
+from pipeocr.values.wording import CAPTION, CURRENCY, is_figure
 
-from ..boxes import TextBox
-from ..pieces import Piece
+from ..boxes import LARGER, TextBox, extent
+from ..pieces import BROAD_GAP, Piece
+from ..runs import Row
+
+# A heading spans at most this many columns on each side of those that it lies over.
+REACH = 4
+# In ems: how much worse it may be centred for each column more, since it is more often over all than some.
+WIDER = 0.1
+
+
+class TableLine(TextBox):
+    """One printed row that may belong to a table. Its cells are its pieces, joined across mere spaces."""
+
+    def __init__(self, runs: Row) -> None:
+        super().__init__(*extent(runs), median_high(run.size for run in runs))
+        self.cells: list[Piece] = []
+        for run in runs:
+            self.cells.append(run.pieces[0])
+            for piece in run.pieces[1:]:
+                last = self.cells[-1]
+                if piece.left - last.right > BROAD_GAP * min(piece.em, last.em):
+                    self.cells.append(piece)
+                else:
+                    self.cells[-1] = replace(last, right=piece.right, text=f"{last.text} {piece.text}")
+        self.divided = len(runs) > 1 and not CAPTION.match(f"{runs[0].text} {runs[1].text}")
+        self.has_figure = any(is_figure(cell.text) for cell in self.cells)
 
 
 class Columns:
-    def __init__(self, rows: Sequence[Sequence[Piece]]) -> None:
+    def __init__(self, lines: Sequence[TableLine]) -> None:
+        rows = [line.cells for line in lines]
         self.lefts: list[float] = []
         self.rights: list[float] = []
         # The fullest rows go first, since they have no cell that spans.
@@ -39,11 +66,10 @@ class Columns:
         """The two or more columns, among these, on which a heading is best centred, if it is on any."""
         start, end = self.under(heading)
         choices = [
-            # A heading is more often over all its columns than over some of them.
-            (miss - 0.1 * (b - a), a, b)
-            for a in range(max(first, start - 4), min(start + 1, len(self)))
-            for b in range(max(end, a + 2), min(stop, end + 4) + 1)
-            if (miss := abs((self.lefts[a] + self.rights[b - 1]) / 2 - heading.centre) / heading.em) < 1.2
+            (miss - WIDER * (b - a), a, b)
+            for a in range(max(first, start - REACH), min(start + 1, len(self)))
+            for b in range(max(end, a + 2), min(stop, end + REACH) + 1)
+            if (miss := abs((self.lefts[a] + self.rights[b - 1]) / 2 - heading.centre) / heading.em) < LARGER
         ]
         return min(choices)[1:] if choices else None
 
@@ -72,7 +98,6 @@ class Columns:
         choices = []
         for index in range(len(self) - 1):
             gap = self.lefts[index + 1] - self.rights[index]
-            apart = not both[index] and (min(filled[index], filled[index + 1]) <= 2 or gap < rows[0][0].em)
-            if apart or bridged[index] > both[index] or 0 < filled[index] == signs[index]:
+            if not both[index] or bridged[index] > both[index] or 0 < filled[index] == signs[index]:
                 choices.append((gap, index))
         return min(choices)[1] if choices else None

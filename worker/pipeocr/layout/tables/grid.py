@@ -4,8 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..boxes import FEW, MOST, SOME
 from ..upright import Values
 from .lattice import Lattice, Place
+
+# The share of a wall that shows it is there. The rest may be faint, or hidden by a word close to it.
+PART = 0.55
 
 
 class Grid:
@@ -19,30 +23,20 @@ class Grid:
         upright, level = _walls(down, xs, ys, size), _walls(across, ys, xs, size)
         lattice.xs, lattice.ys = _in_use(xs, upright, level, size), _in_use(ys, level, upright, size)
 
-    def drop_idle_columns(self, filled: set[Place]) -> None:
-        """A wall in only a row or two is a speck or a stroke of shading, unless it has text on both sides."""
+    def drop_idle_walls(self, filled: set[Place]) -> None:
+        """A wall along few cells is a speck or the edge of some shading, unless it has text on both sides."""
         xs, ys = self.lattice.xs, self.lattice.ys
-        walled = _walls(self._down, xs, ys, self._size) > 0.75
         spans = self.spans()
-        held = {spans.get(place, place) for place in filled}
-        keep = np.ones(len(xs), np.bool_)
-        for column in range(1, len(xs) - 1):
-            if walled[column].mean() < 0.3:
-                pairs = (
-                    ((row, column - 1), (row, column)) for row in np.flatnonzero(walled[column]).tolist()
-                )
-                keep[column] = any(spans.get(a, a) in held and b in held for a, b in pairs)
-        # An open side with nothing in it is where the rules overshoot.
-        used = {column for _, column in filled}
-        keep[0], keep[-1] = walled[0].any() or 0 in used, walled[-1].any() or len(xs) - 2 in used
-        self.lattice.xs = xs[keep] if keep.sum() > 1 else xs
+        firsts = {spans.get(place, place) for place in filled}
+        held = firsts | {place for place, first in spans.items() if first in firsts}
+        self.lattice.xs = _not_idle(xs, _walls(self._down, xs, ys, self._size), {(b, a) for a, b in held})
+        self.lattice.ys = _not_idle(ys, _walls(self._across, ys, xs, self._size), held)
 
     def spans(self, cuts: Sequence[float] = ()) -> dict[Place, Place]:
         """A cell is covered by its neighbour if no wall parts them. Each of the cuts counts as a rule."""
         xs, ys = self.lattice.xs, self.lattice.ys
-        # Part of a wall will do: the rest may be faint, or hidden by a word that is close to it.
-        upright = _walls(self._down, xs, ys, self._size) > 0.55
-        level = _walls(self._across, ys, xs, self._size) > 0.3
+        upright = _walls(self._down, xs, ys, self._size) > PART
+        level = _walls(self._across, ys, xs, self._size) > SOME
         level[np.isin(ys, cuts)] = True
         spans: dict[Place, Place] = {}
         for row, column in np.argwhere(~upright[:-1].T | ~level[:-1]).tolist():
@@ -53,11 +47,22 @@ class Grid:
         return spans
 
 
+def _not_idle(places: Values, walls: Values, held: set[Place]) -> Values:
+    """`held` has the filled cells, each as the number of the place before it and of its stretch of wall."""
+    walled, used = walls > MOST, {index for index, _ in held}
+    keep = walled.mean(axis=1) > FEW
+    for index, along in np.argwhere(walled & ~keep[:, None]).tolist():
+        keep[index] |= (index - 1, along) in held and (index, along) in held
+    # An open side with nothing in it is where the rules overshoot.
+    keep[0], keep[-1] = walled[0].any() or 0 in used, walled[-1].any() or len(places) - 2 in used
+    return places[keep] if keep.sum() > 1 else places
+
+
 def _lean(strokes: Values, pivot: float) -> Values:
     """The slope of the strokes as a + b * place, in which the long ones count most."""
     weights = (strokes[:, 1] - strokes[:, 0]) ** 2
     terms = np.column_stack([np.ones(len(strokes)), strokes[:, 2] - pivot])
-    terms[:, 1] *= np.count_nonzero(weights > weights.max() / 4) > 2
+    terms[:, 1] *= np.count_nonzero(weights > SOME * weights.max()) > 2
     return np.asarray(np.linalg.lstsq(terms * weights[:, None], strokes[:, 3] * weights)[0], np.float64)
 
 
@@ -69,7 +74,7 @@ def _straightened(strokes: Values, lattice: Lattice, along: int) -> Values:
 
 def _places(strokes: Values, crossing: Values, size: float) -> Values:
     """Where the rules lie. A double rule is one, and an open side lies where the crossing rules end."""
-    firsts = np.flatnonzero(np.diff(strokes[:, 2], prepend=-np.inf) > 0.6 * size)
+    firsts = np.flatnonzero(np.diff(strokes[:, 2], prepend=-np.inf) > MOST * size)
     lengths = strokes[:, 1] - strokes[:, 0]
     places = np.add.reduceat(strokes[:, 2] * lengths, firsts) / np.add.reduceat(lengths, firsts)
     start, stop = crossing[:, 0].min(), crossing[:, 1].max()
@@ -81,22 +86,22 @@ def _walls(strokes: Values, places: Values, marks: Values, size: float) -> Value
     """For each place, the share that strokes cover of each stretch from one mark to the next."""
     covered = np.zeros((len(places), len(marks) - 1))
     nearest = np.searchsorted((places[1:] + places[:-1]) / 2, strokes[:, 2])
-    near = np.abs(places[nearest] - strokes[:, 2]) < 0.6 * size
+    near = np.abs(places[nearest] - strokes[:, 2]) < MOST * size
     np.add.at(covered, nearest[near], np.diff(marks.clip(strokes[near, :1], strokes[near, 1:2])))
     return np.asarray(covered / np.diff(marks))
 
 
 def _in_use(places: Values, walls: Values, crossing: Values, size: float) -> Values:
     """Strokes that wall no cell, or that no rule reaches, are underlines, handwriting or pictures."""
-    reached = np.flatnonzero(crossing.max(axis=0, initial=0) > 0.55)
+    reached = np.flatnonzero(crossing.max(axis=0, initial=0) > PART)
     if not len(reached):
         return places[:0]
     first, last = reached[0], reached[-1] + 1
-    inner = np.flatnonzero(walls[first + 1 : last].max(axis=1, initial=0) > 0.75) + first + 1
+    inner = np.flatnonzero(walls[first + 1 : last].max(axis=1, initial=0) > MOST) + first + 1
     kept = [first]
     for index in (*inner, last):
         # No cell is thinner than its text: of two such walls, the less complete is a word's edge or a shadow.
-        if places[index] - places[kept[-1]] > 0.9 * size:
+        if places[index] - places[kept[-1]] > size:
             kept.append(index)
         elif walls[index].mean() > walls[kept[-1]].mean():
             kept[-1] = index

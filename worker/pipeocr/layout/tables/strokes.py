@@ -11,14 +11,23 @@ from pipeocr.values.geometry import rectangle
 from pipeocr.values.page import Raster
 from pipeocr.values.resample import grey
 
+from ..boxes import MOST, TALL, TextBox
 from ..rules import CONTRAST
-from ..upright import UprightPage, Values
+from ..upright import PARALLEL, UprightPage, Values
 
 Mask = NDArray[Any]
 
 # Rules are looked for with the text at least this many pixels high, and on at most so many pixels.
 WORKING_SIZE = 11
 MOST_PIXELS = 16_000_000
+# In sizes: the shortest stroke across and down, the gap between the dashes of one, and the shortest that
+# is followed through the box of a word.
+SHORTEST = TALL, 1.1
+DASH = 0.4
+CROWDED = 8
+# The share of the pixels round a clear rule, and round a faint one, that may be edges.
+BUSIEST = 0.75, 0.42
+ON = 255
 
 
 class Strokes(NamedTuple):
@@ -31,7 +40,14 @@ class Strokes(NamedTuple):
         """Whether rules cross most of this box."""
         first, last = np.searchsorted(self.across[:, 2], (top, bottom))
         start, stop = self.across[first:last, :2].clip(left, right).T
-        return bool((stop - start).sum() > 0.7 * (right - left))
+        return bool((stop - start).sum() > MOST * (right - left))
+
+    def under(self, cell: TextBox, bottom: float) -> TextBox:
+        """The rule under a cell's middle, or else the whole width of the page."""
+        first, last = np.searchsorted(self.across[:, 2], (cell.middle, bottom))
+        rules = ((a, b) for a, b in self.across[first:last, :2].tolist() if a < cell.centre < b)
+        left, right = next(rules, (-np.inf, np.inf))
+        return TextBox(left, cell.bottom, right, bottom, 0)
 
 
 def strokes_of(page: UprightPage, words: Values, size: float) -> Strokes:
@@ -39,8 +55,7 @@ def strokes_of(page: UprightPage, words: Values, size: float) -> Strokes:
     corners = page.from_image(rectangle(0, 0, width, height))
     start, stop = corners.min(axis=0), corners.max(axis=0)
     step = max(int(size / WORKING_SIZE), int(np.sqrt(np.prod(stop - start) / MOST_PIXELS)) + 1)
-    if min(width, height) < 8 * step:
-        return Strokes(np.empty((0, 5)), np.empty((0, 5)))
+    step = min(step, width, height)
     small = _shrunk(page.pixels, step)
     view = replace(page, pixels=small).view(*start / step, *stop / step)
     # A margin lets a rule on the very edge of the image be seen from both sides.
@@ -48,11 +63,11 @@ def strokes_of(page: UprightPage, words: Values, size: float) -> Strokes:
     origin = start - 2 * step
 
     # Shrinking makes a hairline paler, and the noise too.
-    unit, contrast = max(size / step, 4), max(CONTRAST / 2 / step**0.6, 6)
+    unit, contrast = max(size / step, WORKING_SIZE / 2), CONTRAST / 2 / np.sqrt(min(step, 4))
     across, down = _straight_edges(view, (words - np.tile(origin, 2)) / step, unit, contrast)
-    labels = cv2.connectedComponents(cv2.dilate(cv2.bitwise_or(across, down), _bar(0.7 * unit, 0.7 * unit)))[
-        1
-    ]
+    labels = cv2.connectedComponents(
+        cv2.dilate(cv2.bitwise_or(across, down), _bar(MOST * unit, MOST * unit))
+    )[1]
     found = Strokes(_measured(across, labels, 0), _measured(down, labels, 1))
     for along, strokes in enumerate(found):
         strokes[:, :3] = strokes[:, :3] * step + origin[[along, along, 1 - along]]
@@ -68,27 +83,31 @@ def _shrunk(pixels: Raster, step: int) -> Raster:
 
 def _straight_edges(view: Raster, words: Values, size: float, faintest: float) -> tuple[Mask, Mask]:
     """Changes of shade, outside the words, that run across and that run down. Dots and dashes count."""
-    clear = np.full_like(view, 255)
+    clear = np.full_like(view, ON)
     for left, top, right, bottom in (np.rint(words) + np.array([-1, -1, 1, 1])).clip(0).astype(int).tolist():
         clear[top:bottom, left:right] = 0
     everywhere = [cv2.morphologyEx(view, cv2.MORPH_GRADIENT, bar) for bar in (_bar(1, 3), _bar(3, 1))]
     changes = [cv2.bitwise_and(change, clear) for change in everywhere]
     # A rule has calm beside it, and a faint one needs more. Halftone and photographs have edges everywhere.
-    floor = np.full_like(view, 255)
-    for contrast, busiest in ((CONTRAST, 0.75), (faintest, 0.42)):
-        edges = cv2.threshold(cv2.max(*changes), contrast, 255, cv2.THRESH_BINARY)[1]
-        np.putmask(floor, cv2.blur(edges, (int(1.5 * size + 4) | 1,) * 2) < 255 * busiest, int(contrast))
+    floor = np.full_like(view, ON)
+    for contrast, busiest in zip((CONTRAST, faintest), BUSIEST, strict=True):
+        edges = cv2.threshold(cv2.max(*changes), contrast, ON, cv2.THRESH_BINARY)[1]
+        np.putmask(floor, cv2.blur(edges, (int(TALL * size) | 1,) * 2) < ON * busiest, int(contrast))
 
     def unbroken(change: Mask, gap: Raster, length: Raster) -> Mask:
         edges = cv2.compare(change, floor, cv2.CMP_GT)
         return cv2.morphologyEx(cv2.morphologyEx(edges, cv2.MORPH_CLOSE, gap), cv2.MORPH_OPEN, length)
 
-    across = unbroken(changes[0], _bar(0.45 * size, 1), _bar(1.8 * size, 1))
+    across = unbroken(changes[0], _bar(DASH * size, 1), _bar(SHORTEST[0] * size, 1))
     # A rule goes on through the boxes of words that crowd it.
-    crowded = cv2.bitwise_and(
-        unbroken(everywhere[0], _bar(1, 1), _bar(8 * size, 1)), cv2.dilate(across, _bar(8 * size, 1))
+    long = _bar(CROWDED * size, 1)
+    through = cv2.morphologyEx(
+        cv2.threshold(everywhere[0], 2 * CONTRAST, ON, cv2.THRESH_BINARY)[1], cv2.MORPH_OPEN, long
     )
-    return cv2.bitwise_or(across, crowded), unbroken(changes[1], _bar(1, 0.3 * size), _bar(1, 1.1 * size))
+    crowded = cv2.bitwise_and(through, cv2.dilate(across, long))
+    return cv2.bitwise_or(across, crowded), unbroken(
+        changes[1], _bar(1, DASH * size), _bar(1, SHORTEST[1] * size)
+    )
 
 
 def _bar(width: float, height: float) -> Raster:
@@ -100,7 +119,7 @@ def _measured(mask: Mask, labels: Mask, along: int) -> Values:
     found = []
     for contour in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
         box, line = cv2.boundingRect(contour), cv2.fitLine(contour, cv2.DIST_L2, 0, 0.01, 0.01).ravel()
-        if abs(line[1 - along]) < 0.15 * abs(line[along]):
+        if abs(line[1 - along]) < PARALLEL / 2 * abs(line[along]):
             label = labels[contour[0, 0, 1], contour[0, 0, 0]]
             place, slope = line[3 - along] + 0.5, line[1 - along] / line[along]
             found.append((box[along], box[along] + box[2 + along], place, slope, label))

@@ -33,16 +33,24 @@ class OwnText(NamedTuple):
 
 
 def take_text(
-    page: Page, options: Options, guard: Guard, read_lines: ReadLines, alphabet: Container[str]
+    page: Page,
+    options: Options,
+    guard: Guard,
+    read_lines: ReadLines,
+    alphabet: Container[str],
+    glance: ReadLines | None = None,
 ) -> OwnText:
-    """`read_lines` gives what the recogniser reads in each quadrilateral, and `alphabet` is all that it can write."""
+    """`read_lines` gives what the recogniser reads in each quadrilateral, and `alphabet` is all that it can write.
+
+    `glance` does the same more cheaply. It is asked first, and believed only where it agrees with the file.
+    """
     if page.text is None or page.dpi is None:
         return OwnText([], page)
     glyphs = _selected(clusters_of(page.text, _SMALLEST_INCHES * page.dpi[0]), options, page.size, guard)
     lines = set_lines(with_measured_fonts(glyphs), guard)
     if options.pdf_text == "ignore":
         lines = [line for line in lines if any(it.glyph.is_undrawn for word in line.words for it in word)]
-    check = Check(lines, read_lines, alphabet)
+    check = Check(lines, [glance, read_lines] if glance else [read_lines], alphabet)
     trusted = [part for line in lines for part in _trusted_parts(line, check, options.allowlist)]
     guard.limits.check("max_regions", len(trusted), "recognise", "the page has {} lines or more")
     turns: Counter[int] = Counter()

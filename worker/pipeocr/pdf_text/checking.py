@@ -6,7 +6,7 @@ The recogniser makes mistakes of its own, so it is asked only to confirm.
 import math
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Sequence
 from heapq import heappop, heappush
 from typing import NamedTuple
@@ -27,6 +27,7 @@ _SAMPLES = 3
 # With more than this share of its glyphs wrong, none of a font's are believed.
 _MOST_WRONG = 1 / 3
 _SHORTEST_TELLING_WORD = 4
+_EVERYDAY, _ENOUGH_LETTERS = frozenset(".,:;?-–—'‘’“”()[]{}<>/_=*"), 10
 _LEAST_EMS = 2  # a shorter word costs as much to read
 _MARGIN = 0.12  # around a word that is read, in heights of the word
 # These stand for the text of a whole script's glyphs, which are judged together.
@@ -46,8 +47,10 @@ class _Kind(NamedTuple):
 
 
 class Check:
-    def __init__(self, lines: Sequence[SetLine], read_lines: ReadLines, alphabet: Container[str]) -> None:
-        self._read_lines, self._alphabet = read_lines, alphabet
+    def __init__(
+        self, lines: Sequence[SetLine], readers: Sequence[ReadLines], alphabet: Container[str]
+    ) -> None:
+        self._readers, self._alphabet = readers, alphabet
         self._kinds = {
             id(word): [self._kind(it.glyph) for it in word] for line in lines for word in line.words
         }
@@ -59,7 +62,7 @@ class Check:
         self._disguises: dict[int, list[bool]] = defaultdict(list)
         self._ligatures: set[_Kind] = set()
 
-        self._read({kind: _SAMPLES if kind.is_script else 1 for kind in set().union(*self._kinds.values())})
+        self._read(_wanted_first(set().union(*self._kinds.values())))
         false = self._find_false_fonts()
         again = {kind: _SAMPLES for kind, votes in self._votes.items() if not all(votes)}
         # A file may give the same wrong letter for two ligatures, so each one is read.
@@ -134,9 +137,16 @@ class Check:
         chosen = [
             unread[at] for at in _cover([(word, set(self._kinds[id(word)])) for _, word in unread], wanted)
         ]
-        readings = self._read_lines([_corners(line, word) for line, word in chosen]) if chosen else []
-        for (_, word), reading in zip(chosen, readings, strict=True):
-            self._tally(word, "".join(unicodedata.normalize("NFKC", reading).split()))
+        for read in self._readers:
+            readings = read([_corners(line, word) for line, word in chosen]) if chosen else []
+            doubted = []
+            for (line, word), text in zip(chosen, readings, strict=True):
+                reading = "".join(unicodedata.normalize("NFKC", text).split())
+                if read is self._readers[-1] or agree("".join(claim(it.glyph) for it in word), reading):
+                    self._tally(word, reading)
+                else:
+                    doubted.append((line, word))
+            chosen = doubted
 
     def _tally(self, word: Letters, reading: str) -> None:
         glyphs = [letter.glyph for letter in word]
@@ -151,6 +161,16 @@ class Check:
             elif kind.text == _UNREADABLE or not (agrees or _tells(claim(glyph), found, len(word))):
                 continue
             self._votes[kind].append(agrees)
+
+
+def _wanted_first(kinds: set[_Kind]) -> dict[_Kind, int]:
+    """Everyday punctuation stands or falls with the letters of its font, where there are enough to tell."""
+    letters = Counter(kind.font for kind in kinds if kind.text.isalnum())
+    return {
+        kind: _SAMPLES if kind.is_script else 1
+        for kind in kinds
+        if kind.text not in _EVERYDAY or letters[kind.font] < _ENOUGH_LETTERS
+    }
 
 
 def _cover(words: list[tuple[Letters, set[_Kind]]], wanted: dict[_Kind, int]) -> list[int]:

@@ -28,7 +28,7 @@ def test_characters_get_the_boxes_of_their_ink_on_any_paper(paper):
     line = line_of(*LETTERS, **paper)
     placed, (left, top, _, _) = place(line.ink, CENTRES, ADVANCES), extent(line)
     assert (np.add(placed.bounds, (left, top) * 2)).tolist() == [list(letter) for letter in LETTERS]
-    assert (placed.unread, count_marks(line.ink)) == (0, 3)
+    assert (placed.unread.sum(), count_marks(line.ink)) == (0, 3)
 
 
 @pytest.mark.parametrize(
@@ -55,4 +55,4 @@ def test_the_dot_of_an_i_in_the_next_line_is_not_taken_for_an_underscore():
 
 def test_ink_far_from_any_character_is_unread_but_a_leader_is_not():
     for extra, unread in (((100, 8, 140, 24), True), ((100, 22, 140, 24), False)):
-        assert (place(line_of(*LETTERS, extra).ink, CENTRES, ADVANCES).unread > 30) == unread
+        assert (place(line_of(*LETTERS, extra).ink, CENTRES, ADVANCES).unread[-1] > 30) == unread

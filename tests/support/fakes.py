@@ -80,7 +80,15 @@ def reading(text, where, sure=1.0, unread=0.0, **more):
     bounds = np.column_stack([edges[:-1], 0 * edges[1:], edges[1:], 0 * edges[1:] + 1])
     scores, styles = np.full(len(text), sure), np.zeros((len(text), 3))
     return Reading(
-        where, where.outline(), list(text), scores, 1 - scores, bounds, styles, unread, unread, **more
+        where,
+        where.outline(),
+        list(text),
+        scores,
+        1 - scores,
+        bounds,
+        styles,
+        np.array([[0.5, unread]]),
+        **more,
     )
 
 

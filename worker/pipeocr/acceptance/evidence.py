@@ -49,7 +49,11 @@ def fault_of(reading: Reading, bar: float, has_allowlist: bool, plain: bool) -> 
 
 
 def is_partly_read(reading: Reading) -> bool:
-    return bool(reading.script) or reading.longest_unread >= 2 or reading.unread >= max(2, reading.count / 10)
+    return (
+        bool(reading.script)
+        or reading.left_out[:, 1].max(initial=0) >= 2
+        or reading.unread >= max(2, reading.count / 10)
+    )
 
 
 def mere_shapes(legible: Sequence[Reading]) -> list[Reading]:

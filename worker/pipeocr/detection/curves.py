@@ -22,7 +22,7 @@ class Curve(NamedTuple):
 
     # The rectangle that it would have if it were straight, and how far it is from that, in pixels.
     corners: Corners
-    shifts: Floats
+    shifts: Floats | None
     # The detector's mean value along it.
     heat: float
 
@@ -33,7 +33,10 @@ def is_loose(contour: NDArray[Any], width: float, height: float) -> bool:
 
 
 def curve_of(contour: NDArray[Any], corners: Corners, heat: NDArray[Any]) -> Curve:
-    """The line that this contour holds, in the rectangle around it."""
+    """The line that this contour holds, in the rectangle around it.
+
+    One that strays by less than half of its height is straight, with a ragged edge.
+    """
     is_tall = np.linalg.norm(corners[3] - corners[0]) > np.linalg.norm(corners[1] - corners[0])
     start, end, _, below = turned(corners, -1) if is_tall else corners
     length, thickness = np.linalg.norm(end - start), np.linalg.norm(below - start)
@@ -47,6 +50,8 @@ def curve_of(contour: NDArray[Any], corners: Corners, heat: NDArray[Any]) -> Cur
     middle = np.polynomial.Polynomial.fit(along, across, _DEGREE, w=weights)
     # An even band of height h has a deviation of h over the root of 12.
     half = float(np.sqrt(3 * np.average((across - middle(along)) ** 2, weights=weights)))
-    straight = np.array([start, end, end, start]) + np.outer([-half, -half, half, half], down)
     shifts = middle(np.linspace(0, 1, _STATIONS))
+    if np.ptp(shifts) < half:
+        return Curve(corners, None, float(weights.mean()))
+    straight = np.array([start, end, end, start]) + np.outer([-half, -half, half, half], down)
     return Curve(turned(straight, 1) if is_tall else straight, shifts, float(weights.mean()))

@@ -48,7 +48,7 @@ def levelled(candidates: list[Candidate]) -> list[Candidate]:
 def sideways_runs(candidates: list[Candidate]) -> list[Candidate]:
     """A guess for each column of touching fragments: the model takes a sideways stamp a digit or two at a time."""
     fragments = sorted(
-        (r for r in candidates if r.origin is Origin.DETECTOR and r.width < 1.7 * r.height),
+        (r for r in candidates if r.origin in (Origin.DETECTOR, Origin.GUESS) and r.width < 1.7 * r.height),
         key=lambda r: r.corners[0, 1],
     )
     below = [

@@ -11,6 +11,7 @@ from pipeocr.runtime.guard import Guard
 from pipeocr.runtime.threads import Threads
 from pipeocr.values.candidate import UPRIGHT, Candidate, Origin, longest_first
 from pipeocr.values.geometry import Corners
+from pipeocr.values.outline import Outline
 from pipeocr.values.page import Page
 from pipeocr.values.profile import RecognitionProfile
 from pipeocr.values.reading import Reading
@@ -22,12 +23,14 @@ from .ctc import alphabet_of
 from .direction import best_way, first_turn
 from .judging import has_own_letters
 from .look_alikes import with_look_alikes_settled
-from .passes import Attempt, Passes
+from .passes import OWN, QUICK, Attempt, Pace, Passes
 from .plain import chunks, read_chunk
 from .scripts import as_readers_classes, in_their_scripts, with_lacking_script, within_allowlist
 from .transcriber import Transcriber
 
 __all__ = [
+    "OWN",
+    "QUICK",
     "Allowlist",
     "Passes",
     "Transcriber",
@@ -83,12 +86,12 @@ def read_sample(candidates: Sequence[Candidate], passes: Passes, threads: Thread
     return threads.map(lambda candidate: passes.first(candidate, UPRIGHT), sample)
 
 
-def read_words(page: Page, full: Transcriber, threads: Threads, shapes: Sequence[Corners]) -> list[str]:
-    """What the full model reads in each shape, which runs clockwise from its text's top left."""
-    view, passes = View.of(page.pixels), Passes(full)
-    return threads.map(
-        lambda corners: passes.first(Candidate(view, corners, 1), UPRIGHT).reading.text, shapes
-    )
+def read_words(
+    page: Page, passes: Passes, pace: Pace, threads: Threads, shapes: Sequence[Corners]
+) -> list[str]:
+    """What one pass reads in each shape, which holds a word and runs clockwise from its top left."""
+    view = View.of(page.pixels)
+    return threads.map(lambda it: "".join(passes.glyphs_in(view, Outline(it), pace)[0].characters), shapes)
 
 
 def _in_rounds(candidates: Sequence[Candidate], passes: Passes, threads: Threads) -> list[Reading]:

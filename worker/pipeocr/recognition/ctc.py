@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pipeocr.values.geometry import Floats
 
 BLANK = 0
-JUST_OVER_HALF = 0.51
+_JUST_OVER_HALF = 0.51
 # A runner-up with this probability came close.
 _CLOSE = 0.1
 # Doubt between the forms of one mark is not worth a second reading.
@@ -52,12 +52,12 @@ class Transcript:
         if not len(printed):
             return self[:0]
         chances = np.maximum.reduceat(self.space_after, printed)
-        emitted = np.diff(printed, append=len(self.characters)) > 1
+        emitted = np.concatenate((printed[1:], [len(self.characters)])) - printed > 1
         return Transcript(
             [self.characters[index] for index in printed.tolist()],
             self.scores[printed],
             self.centres[printed],
-            np.where(emitted, np.maximum(chances, JUST_OVER_HALF), np.minimum(chances, 1 / 2)),
+            np.where(emitted, np.maximum(chances, _JUST_OVER_HALF), np.minimum(chances, 1 / 2)),
             np.add.reduceat(self.risks, printed),
             self.styles[printed],
         )

@@ -6,6 +6,7 @@ from pipeocr.values.candidate import DOWNWARDS, UPRIGHT, UPSIDE_DOWN, UPWARDS, C
 from pipeocr.values.geometry import turned
 from pipeocr.values.reading import GOOD, Reading
 
+from .doubts import improved
 from .passes import Attempt, Passes
 from .vertical import is_vertical, read_column
 
@@ -25,11 +26,11 @@ def best_way(first: Attempt, passes: Passes) -> Reading:
     candidate = first.line.candidate
     if first_turn(candidate) == DOWNWARDS:
         return _read_tall(first, passes)
-    reading = passes.improved(first).reading
+    reading = improved(first, passes).reading
     if reading.quality < GOOD and candidate.width > 1.5 * candidate.height:
         flipped = _if_promising(candidate, UPSIDE_DOWN, reading, passes)
         if flipped and reads_clearly_better(flipped.reading, reading):
-            return passes.improved(flipped).reading
+            return improved(flipped, passes).reading
     return reading
 
 
@@ -60,7 +61,7 @@ def _if_promising(candidate: Candidate, turns: int, rival: Reading, passes: Pass
 def _read_tall(downwards: Attempt, passes: Passes) -> Reading:
     candidate = downwards.line.candidate
     if is_vertical(downwards.reading, passes.full):
-        return read_column(passes.improved(downwards).reading, passes.full)
+        return read_column(improved(downwards, passes).reading, passes.full)
     upwards = _if_promising(candidate, UPWARDS, downwards.reading, passes) or downwards
     sideways = max(downwards, upwards, key=lambda attempt: attempt.reading.worth)
     if candidate.origin is Origin.GUESS and sideways.reading.quality < GOOD - _CLEARLY:
@@ -68,9 +69,9 @@ def _read_tall(downwards: Attempt, passes: Passes) -> Reading:
     if candidate.height < 4 * candidate.width and not (
         sideways.reading.count > 2 and sideways.reading.quality > GOOD
     ):
-        upright = passes.improved(passes.first(candidate, UPRIGHT)).reading
+        upright = improved(passes.first(candidate, UPRIGHT), passes).reading
         if sideways.reading.count < 2 or (
             upright.quality > 1 / 2 and not reads_clearly_better(sideways.reading, upright)
         ):
             return upright
-    return passes.improved(sideways).reading
+    return improved(sideways, passes).reading

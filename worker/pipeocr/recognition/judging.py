@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,12 +19,16 @@ from .ctc import Transcript, joined
 _READERS_OWN = re.compile(
     "[\u0386-\u04ff\uac00-\ud7a3\u1ea0-\u1ef9ıİ⁰¹²³⁴-⁹☐☑☒„‹›№¡" + "".join(SCRIPTS.keys() - {CJK}) + "]"
 )
-# The characters of context to show the model on each side of a doubtful word.
-_CONTEXT = 3
 # The second reading stands unless it expects this many more errors in a word: it is wrong less often when as sure.
 _BENEFIT = 0.25
 # Where two readings differ, one of them is wrong, however sure both are.
 _DISPUTED = 0.2
+_SECONDS_SAY = 0.55
+
+
+class _Word(NamedTuple):
+    characters: list[str]
+    risk: float
 
 
 def word_edges(glyphs: Transcript) -> NDArray[np.intp]:
@@ -47,41 +51,56 @@ def has_own_letters(text: str) -> bool:
     return not text.isascii() and bool(_READERS_OWN.search(text))
 
 
-def stretches(edges: NDArray[np.intp], doubtful: Sequence[bool]) -> list[range]:
-    """The runs of words to read again: each doubtful one with its context, in order and apart."""
-    runs: list[range] = []
-    for word in np.flatnonzero(doubtful).tolist():
-        start = max(0, int(np.searchsorted(edges, edges[word] - _CONTEXT, "right")) - 1)
-        stop = min(len(doubtful), int(np.searchsorted(edges, edges[word + 1] + _CONTEXT)))
-        if runs and start <= runs[-1].stop:
-            start = runs.pop().start
-        runs.append(range(start, stop))
-    return runs
-
-
 def cuts_between(glyphs: Transcript, edges: NDArray[np.intp]) -> Floats:
     """Where each word's share of the line starts, and the last one's ends."""
     inner = edges[1:-1]
     return np.concatenate(([0], (glyphs.centres[inner - 1] + glyphs.centres[inner]) / 2, [1]))
 
 
-def judged(first: Transcript, second: Transcript, open_words: Sequence[bool], doubt: float) -> Transcript:
+def judged(
+    first: Transcript, second: Transcript, open_words: Sequence[bool] | None, doubt: float
+) -> Transcript:
     """`first`, with each of its `open_words` confirmed by `second`, or else replaced if that is the better."""
+    if not first.characters:
+        return second
     edges = word_edges(first)
-    theirs = _matching_edges(first, edges, second)
-    words, seconded = [], []
-    for is_open, ours, others in zip(open_words, pairwise(edges.tolist()), pairwise(theirs), strict=True):
-        word, other = first[slice(*ours)], second[slice(*others)]
-        better = _better(word, other, doubt) if is_open else None
-        words.append(better or replace(word, space_after=word.space_after.copy()))
-        seconded.append(better is not None)
-    # The second reading has a say in the space after a word only if it has the next word too.
-    last = None
-    for word, end, has_say in zip(words, edges[1:].tolist(), [*seconded[1:], False], strict=True):
-        last = word if word.characters else last
-        if last and not has_say:
-            last.space_after[-1] = first.space_after[end - 1]
-    return joined(words)
+    both, offset = joined([first, second]), len(first.characters)
+    sums = np.concatenate(([0], np.cumsum(both.risks))).tolist()
+    open_words = open_words or [True] * (len(edges) - 1)
+    others = pairwise(offset + edge for edge in _matching_edges(first, edges, second))
+    # For each glyph that stands: its place in `both`, that of the glyph that confirms it, or else its own, that of
+    # a glyph of `first` with its style, and what its dispute adds to its risk.
+    chosen: list[tuple[int, int, int, float]] = []
+    # The second reading has a say in the space before a word only if it has that word.
+    first_spaces: dict[int, int] = {}
+    for is_open, (start, stop), (begin, end) in zip(
+        open_words, pairwise(edges.tolist()), others, strict=True
+    ):
+        word = _Word(both.characters[start:stop], sums[stop] - sums[start])
+        other = _Word(both.characters[begin:end], sums[end] - sums[begin])
+        if is_open and word.characters == other.characters:
+            chosen += [(at, at + begin - start, at, 0) for at in range(start, stop)]
+        elif is_open and _is_better(other, word, doubt):
+            dispute = _DISPUTED * max(0, 1 - word.risk) * _is_read(word) / max(1, end - begin)
+            chosen += [(at, at, (start + stop) // 2, dispute) for at in range(begin, end)]
+        else:
+            if chosen:
+                first_spaces[len(chosen) - 1] = start - 1
+            chosen += [(at, at, at, 0) for at in range(start, stop)]
+    if not chosen:
+        return first[:0]
+    *places, disputes = zip(*chosen, strict=True)
+    ours, theirs, styled = np.array(places)
+    spaces = _spaces_between(both.space_after[ours], both.space_after[theirs], first.styles[styled])
+    spaces[list(first_spaces)] = first.space_after[list(first_spaces.values())]
+    return Transcript(
+        [both.characters[at] for at in places[0]],
+        np.maximum(both.scores[ours], both.scores[theirs]),
+        both.centres[ours],
+        spaces,
+        both.risks[ours] * np.where(ours == theirs, 1, np.sqrt(both.risks[theirs].clip(0))) + disputes,
+        first.styles[styled],
+    )
 
 
 def _matching_edges(first: Transcript, edges: NDArray[np.intp], second: Transcript) -> list[int]:
@@ -97,26 +116,21 @@ def _matching_edges(first: Transcript, edges: NDArray[np.intp], second: Transcri
     return list(np.maximum.accumulate(matching).tolist())
 
 
-def _better(word: Transcript, other: Transcript, doubt: float) -> Transcript | None:
-    """What to put in the word's place, if `other` changes anything."""
-    if word.characters == other.characters:
-        return replace(
-            word,
-            scores=np.maximum(word.scores, other.scores),
-            risks=word.risks * other.risks ** (1 / 2),
-            space_after=np.sqrt(word.space_after * other.space_after),
-        )
-    text, ours, theirs = "".join(word.characters), word.risks.sum(), other.risks.sum()
-    if CJK in text or UPSIDE_DOWN in text:
-        ours, dispute = np.inf, 0.0
-    else:
-        dispute = _DISPUTED * max(0.0, 1 - ours) / max(1, len(other.characters))
-    if has_own_letters(text):
-        lacks_letters = len(other.characters) < len(word.characters)
-        is_better = ours > doubt * (len(word.characters) if lacks_letters else 1)
-    else:
-        is_better = theirs < ours + _BENEFIT if other.characters else ours > doubt
-    if not is_better:
-        return None
-    styles = np.tile(word.styles.mean(axis=0), (len(other.characters), 1))
-    return replace(other, risks=other.risks + dispute, styles=styles, space_after=other.space_after.copy())
+def _is_better(other: _Word, word: _Word, doubt: float) -> bool:
+    # A model leaves a letter out more often than it makes one up.
+    lacks_letters = len(other.characters) < len(word.characters)
+    if not _is_read(word):
+        return True
+    if has_own_letters("".join(word.characters)):
+        return word.risk > doubt * (len(word.characters) if lacks_letters else 1)
+    return other.risk < word.risk + _BENEFIT * (not lacks_letters) if other.characters else word.risk > doubt
+
+
+def _is_read(word: _Word) -> bool:
+    """The reader only marks where Chinese is, or text that is upside down."""
+    return CJK not in word.characters and UPSIDE_DOWN not in word.characters
+
+
+def _spaces_between(ours: Floats, theirs: Floats, styles: Floats) -> Floats:
+    """The second reading counts for a little more; but the full model sees spaces all through monospaced type."""
+    return np.where(styles[:, 2] > 1 / 2, np.minimum(ours, theirs), ours + _SECONDS_SAY * (theirs - ours))

@@ -11,7 +11,7 @@ from pipeocr.values.script import is_wide
 
 from .allowlist import Allowlist
 from .ink import HEIGHT, InkedLine
-from .passes import Passes
+from .passes import CAREFUL, Passes
 from .placing import clear_runs
 
 _RINGS = frozenset("0Oo〇○")
@@ -79,7 +79,7 @@ def _as_ring(reading: Reading, line: InkedLine, numbers: float | None, passes: P
     if (wanted == reading.text and reading.quality > GOOD) or wanted not in "0O":
         return reading
     transcriber = replace(passes.full, allowlist=Allowlist(wanted, passes.full.alphabet))
-    again = Passes(transcriber).careful(line).reading
+    again = Passes(transcriber).whole(line, CAREFUL).reading
     return again if again.text == wanted else reading
 
 

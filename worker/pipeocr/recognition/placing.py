@@ -30,33 +30,34 @@ class Placement(NamedTuple):
 
     # For each character: left, top, right and bottom.
     bounds: Floats
-    # The width of the ink that no character accounts for, in all and in one place.
-    unread: float
-    longest_unread: float
+    # Before each character and after the last: the width of the ink there that none accounts for.
+    unread: Floats
 
 
-def reading_of(line: InkedLine, glyphs: Transcript) -> Reading:
-    """From a transcript without spaces. The ink has a say in where words end, and counts where it was not read."""
+def reading_of(line: InkedLine, glyphs: Transcript, earlier: Reading | None = None) -> Reading:
+    """From a transcript without spaces. If an `earlier` reading has the same glyphs, they keep their places."""
     glyphs, script = _without_placeholders(glyphs)
-    placed = _placed(line, glyphs)
-    breaks = word_breaks(glyphs, placed.bounds[:, ::2] / HEIGHT)
+    size = np.array(line.ink.shape[::-1] * 2)
+    if earlier and earlier.text.replace(" ", "") == "".join(glyphs.characters):
+        bounds, left_out = earlier.bounds[earlier.printed], earlier.left_out
+    else:
+        placed, middles = _placed(line, glyphs), np.concatenate(([0], glyphs.centres, [1]))
+        at = placed.unread.nonzero()[0]
+        bounds = placed.bounds / size
+        left_out = np.array([(middles[at] + middles[at + 1]) / 2, placed.unread[at] / _LETTER]).T
     # A space has the bounds, the score and the style of the character before it.
-    source = np.repeat(np.arange(len(glyphs.characters)), np.append(breaks, False) + 1)
-    is_space = np.diff(source, prepend=-1) == 0
+    breaks = [*word_breaks(glyphs, bounds[:, ::2] * (size[0] / HEIGHT)).tolist(), False]
+    characters: list[str] = []
+    source: list[int] = []
+    for index, (glyph, is_parted) in enumerate(zip(glyphs.characters, breaks, strict=False)):
+        characters += (glyph, " ") if is_parted else (glyph,)
+        source += (index, index) if is_parted else (index,)
+    each = np.array(source, np.intp)
+    risks = glyphs.risks[each]
+    risks[1:][each[1:] == each[:-1]] = 0
+    said = characters, glyphs.scores[each], risks
     return Reading(
-        line.candidate,
-        line.outline,
-        [
-            " " if space else glyphs.characters[at]
-            for at, space in zip(source.tolist(), is_space.tolist(), strict=True)
-        ],
-        glyphs.scores[source],
-        glyphs.risks[source] * ~is_space,
-        placed.bounds[source] / (line.ink.shape[::-1] * 2),
-        glyphs.styles[source],
-        placed.unread / _LETTER,
-        placed.longest_unread / _LETTER,
-        script=script,
+        line.candidate, line.outline, *said, bounds[each], glyphs.styles[each], left_out, script=script
     )
 
 
@@ -93,7 +94,7 @@ def place(ink: NDArray[np.uint8], centres: Floats, advances: Floats) -> Placemen
     columns = cv2.reduce(ink, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
     solid = np.concatenate(([0], np.cumsum(columns > _SOLID)))
     if not len(centres):
-        return Placement(np.empty((0, 4)), float(solid[-1]), float(solid[-1]))
+        return Placement(np.empty((0, 4)), solid[-1:].astype(np.float64))
     starts, ends = clear_runs(columns)
     marks = ends[:-1], starts[1:]
     between = (centres[:-1] * advances[1:] + centres[1:] * advances[:-1]) / (advances[:-1] + advances[1:])
@@ -107,16 +108,20 @@ def place(ink: NDArray[np.uint8], centres: Floats, advances: Floats) -> Placemen
 
     pitches = np.sort((centres[1:] - centres[:-1]) * 2 / (advances[:-1] + advances[1:]))
     em = max(_EM, pitches[len(pitches) // 3] if len(pitches) > 2 else 0)
-    stretches = _out_of_reach(solid, centres, (advances / 2 + _SLACK) * em)
-    unread = max(float(stretches.sum()), _unclaimed(solid, marks, centres, advances, em))
+    unread = np.maximum(
+        _out_of_reach(solid, centres, (advances / 2 + _SLACK) * em),
+        _unclaimed(solid, marks, centres, advances, em),
+    )
 
     reach = (advances / 2 + _REACH) * em
     lefts = np.minimum(np.maximum(lefts, centres - reach), centres - 0.5)
     rights = np.maximum(np.minimum(rights, centres + reach), centres + 0.5)
-    cuts = np.stack((lefts, rights), axis=1).clip(0, width - 1).astype(np.intp).ravel()
-    rows = np.maximum.reduceat(ink, cuts, axis=1)[:, ::2]
+    cuts = np.array((lefts, rights + 0.5)).T.clip(0, width).astype(np.intp).ravel()
+    sums = cv2.integral(ink)[:, cuts]
+    down = sums[:, 1::2] - sums[:, ::2]
+    rows = down[1:] > down[:-1]
     tops, bottoms = rows.argmax(axis=0), height - rows[::-1].argmax(axis=0)
-    return Placement(np.stack((lefts, tops, rights, bottoms), axis=1), unread, float(stretches.max()))
+    return Placement(np.array((lefts, tops, rights, bottoms)).T, unread)
 
 
 def clear_runs(columns: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -129,8 +134,14 @@ def clear_runs(columns: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp
 def count_marks(ink: NDArray[np.uint8]) -> int:
     """The separate marks along a line that are as high as a letter."""
     columns = cv2.reduce(ink, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
-    lefts = clear_runs(columns)[1][:-1]
-    return int(np.count_nonzero(np.maximum.reduceat(columns, lefts) > 2 * _SOLID))
+    return int(np.count_nonzero(np.maximum.reduceat(columns, clear_runs(columns)[1][:-1]) > 2 * _SOLID))
+
+
+def filled_spaces(reading: Reading) -> Floats:
+    """The places along a line at which it has a space and its ink has no gap."""
+    spaces = (~reading.printed).nonzero()[0]
+    rights, lefts = reading.bounds[spaces, 2], reading.bounds[spaces + 1, 0]
+    return np.asarray(rights[(lefts - rights) * reading.outline.aspect * HEIGHT < _SOLID / 2])
 
 
 def _out_of_reach(solid: NDArray[Any], centres: Floats, reach: Floats) -> NDArray[Any]:
@@ -147,13 +158,13 @@ def _unclaimed(
     centres: Floats,
     advances: Floats,
     em: float,
-) -> float:
+) -> Floats:
     """The columns of letter-sized marks on which no character falls: letters that the dictionary lacks."""
     lefts, rights = marks
     following = np.searchsorted(centres, lefts - 2)
     empty = (following == np.searchsorted(centres, rights + 2)) & (rights - lefts > em / 3)
-    if not empty.any():
-        return 0.0
     in_one_piece = np.concatenate(([True], advances < 1, [True]))  # a wide character may be in several
     empty &= in_one_piece[following] & in_one_piece[following + 1]
-    return float((solid[rights] - solid[lefts])[empty].sum())
+    return np.bincount(following[empty], (solid[rights] - solid[lefts])[empty], len(centres) + 1).astype(
+        np.float64
+    )

@@ -1,5 +1,6 @@
 """From the reader's classes to letters: Hangul in syllables, and each word in the script of its page."""
 
+import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -14,6 +15,8 @@ from pipeocr.values.script import is_hangul
 from .ctc import Transcript
 
 _SHAPES = CYRILLIC_SHAPES | GREEK_SHAPES
+# Text with nothing to settle.
+_PLAIN = re.compile("[ -~\u2010-\u2027]*")
 _A_WORD = 4
 
 
@@ -35,6 +38,8 @@ def in_syllables(glyphs: Transcript) -> Transcript:
 
 def in_their_scripts(readings: Sequence[Reading], languages: Collection[str]) -> list[Reading]:
     """Letters that look alike in Latin, Cyrillic and Greek come as Latin ones. Their word and page say which."""
+    if not languages and all(_PLAIN.fullmatch(it.text) for it in readings):
+        return list(readings)
     settled = []
     for reading, letters in zip(readings, settle([it.characters for it in readings], languages), strict=True):
         characters, starts = [it.text for it in letters], [it.start for it in letters]

@@ -52,7 +52,7 @@ def read_column(downwards: Reading, transcriber: Transcriber) -> Reading:
         bounds=np.array([(at - pitch / 2, top, at + pitch / 2, bottom) for at in cells]),
         risks=row.risks[printed],
         styles=row.styles[printed],
-        unread=max(0, column.count - len(printed)),
+        left_out=np.array([(1, max(0, column.count - len(printed)))], np.float64),
     )
     return max(column, rival, key=lambda reading: reading.quality)
 

@@ -76,7 +76,13 @@ class Candidate:
     @cached_property
     def sections(self) -> NDArray[np.float32]:
         """Parallelograms that together are its shape."""
+        if self.bend is None:
+            return self.corners[None].astype(np.float32)
         return self.outline(DOWNWARDS * (self.height > self.width)).sections().astype(np.float32)
+
+    @cached_property
+    def box(self) -> Box:
+        return Box.around(self.sections)
 
     def outline(self, turns: int = UPRIGHT) -> Outline:
         """Its shape, if its text needs this many clockwise quarter turns to stand upright."""
@@ -91,18 +97,18 @@ def overlaps(
     candidates: Sequence[Candidate], others: Sequence[Candidate]
 ) -> Iterator[list[tuple[int, float]]]:
     """For each of `candidates`, the index of each of `others` that it overlaps, and the area that they share."""
-    if not others:
+    if not others or not candidates:
         yield from ([] for _ in candidates)
         return
     # Only those that meet in a square of a grid are compared, so the time grows as their number does.
     side = 2 * math.sqrt(sum(other.area for other in others) / len(others))
-    theirs = [Box.around(other.sections) for other in others]
+    theirs = [other.box for other in others]
     grid: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
     for index, box in enumerate(theirs):
         for square in _squares(box, side):
             grid[square].append(index)
     for candidate in candidates:
-        box = Box.around(candidate.sections)
+        box = candidate.box
         near = sorted({index for square in _squares(box, side) for index in grid.get(square, ())})
         yield [
             (index, area)

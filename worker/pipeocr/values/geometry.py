@@ -42,7 +42,13 @@ class Box(NamedTuple):
         return self.width * self.height
 
     def within(self, width: int, height: int) -> "Box":
-        return Box(*(min(max(edge, 0), most) for edge, most in zip(self, (width, height) * 2, strict=True)))
+        left, top, right, bottom = self
+        return Box(
+            min(max(left, 0), width),
+            min(max(top, 0), height),
+            min(max(right, 0), width),
+            min(max(bottom, 0), height),
+        )
 
     def overlaps(self, other: "Box") -> bool:
         across = self.left < other.right and other.left < self.right

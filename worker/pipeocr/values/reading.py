@@ -1,7 +1,10 @@
 """What recognition makes of a candidate."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
 
 from .candidate import Candidate
 from .geometry import Floats
@@ -24,9 +27,8 @@ class Reading:
     bounds: Floats
     # For each, the chances that it is bold, italic and monospaced.
     styles: Floats
-    # About how many characters' worth of ink was not read, in all and in one place.
-    unread: float = 0.0
-    longest_unread: float = 0.0
+    # For each place with ink that was not read: how far along it is, and about how many characters' worth.
+    left_out: Floats = field(default_factory=lambda: np.empty((0, 2)))
     # Upright characters, one under another.
     vertical: bool = False
     # The script of the ink that was not read, where that is known and no model of the bundle has it.
@@ -42,12 +44,21 @@ class Reading:
         return "".join(self.characters)
 
     @cached_property
+    def printed(self) -> NDArray[np.bool_]:
+        """Which characters are not spaces."""
+        return np.array([character != " " for character in self.characters], bool)
+
+    @cached_property
     def count(self) -> int:
         return len(self.characters) - self.characters.count(" ")
 
     @property
     def confidence(self) -> float:
         return float(self.scores.sum()) / max(1, len(self.scores))
+
+    @cached_property
+    def unread(self) -> float:
+        return float(self.left_out[:, 1].sum())
 
     @cached_property
     def expected_errors(self) -> float:

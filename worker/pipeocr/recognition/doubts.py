@@ -1,0 +1,93 @@
+"""Reads again only the words that are in doubt, each time with more care."""
+
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeocr.values.geometry import Floats
+
+from .ctc import joined
+from .judging import cuts_between, has_own_letters, word_edges, word_risks
+from .passes import CAREFUL, FEW, OWN, QUICK, Attempt, Pace, Passes
+from .placing import count_marks, filled_spaces
+
+# A word is shown to the model with its neighbours until there are this many characters.
+_CONTEXT = 5
+
+
+def improved(attempt: Attempt, passes: Passes) -> Attempt:
+    line = attempt.line
+    if (
+        attempt.pace is OWN
+    ):  # the reader was not made for photographs, nor for the words beside a script that it lacks
+        is_trusted = passes.has_own_script or (line.candidate.is_on_paper and not attempt.reading.script)
+        attempt = _asked_again(attempt, passes, QUICK, passes.readers_doubt * is_trusted)
+    if attempt.pace is not OWN:
+        attempt = _asked_again(attempt, passes, CAREFUL, passes.full.profile.doubt)
+    if passes.reader and not passes.reader_goes_first and attempt.reading.unread > 2:
+        own = passes.by_reader(line)  # it may have the letters that the full model lacks
+        if own.reading.script or any(map(has_own_letters, own.glyphs.characters)):
+            return passes.merged(own, attempt.glyphs)
+    return attempt
+
+
+def _asked_again(attempt: Attempt, passes: Passes, pace: Pace, doubt: float) -> Attempt:
+    line, glyphs = attempt.line, attempt.glyphs
+    density = passes.density_of(attempt)
+    if attempt.reading.count <= FEW or attempt.reading.unread > 1 or attempt.is_crowded:
+        density = max(density, passes.density, passes.density_for(count_marks(line.ink), line))
+    if not glyphs.characters:
+        return passes.whole(line, pace, density)
+    edges = word_edges(glyphs)
+    cuts = _cuts_in_gaps(attempt, edges)
+    doubtful = (
+        (word_risks(glyphs, edges) >= doubt) | _at_odds_with_ink(attempt, edges, cuts) | attempt.is_crowded
+    )
+    if passes.has_own_script or attempt.reading.script:
+        doubtful &= [
+            not has_own_letters("".join(glyphs.characters[a:b])) for a, b in pairwise(edges.tolist())
+        ]
+    if not doubtful.any():
+        return attempt
+    parts = [
+        passes.part(line, pace, density, cuts[start], cuts[stop])
+        for start, stop in _stretches(edges, doubtful)
+    ]
+    merged = passes.merged(attempt, joined([part for part, _ in parts]), doubtful.tolist())
+    return merged._replace(is_crowded=pace is QUICK and all(doubtful) and parts[0][1])
+
+
+def _cuts_in_gaps(attempt: Attempt, edges: NDArray[np.intp]) -> Floats:
+    """Where each word's share of the line starts, and the last one's ends: in the white, where that is known."""
+    reading = attempt.reading
+    if reading.count != len(attempt.glyphs.characters):
+        return cuts_between(attempt.glyphs, edges)
+    bounds, inner = reading.bounds[reading.printed], edges[1:-1]
+    return np.concatenate(([0], (bounds[inner - 1, 2] + bounds[inner, 0]) / 2, [1]))
+
+
+def _at_odds_with_ink(attempt: Attempt, edges: NDArray[np.intp], cuts: Floats) -> NDArray[np.bool_]:
+    """The words beside ink that was not read. One model alone can also pass over an underscore."""
+    reading = attempt.reading
+    places = reading.left_out[reading.left_out[:, 1] >= 1, 0]
+    odd = np.zeros(len(edges) - 1, bool)
+    if attempt.pace and reading.text.isascii():
+        places = np.concatenate((places, filled_spaces(reading)))
+    if len(places):
+        near = places[:, None] + np.array([-1, 1]) / reading.outline.aspect / 2
+        odd[np.searchsorted(cuts[1:-1], near.ravel())] = True
+    return odd
+
+
+def _stretches(edges: NDArray[np.intp], doubtful: NDArray[np.bool_]) -> list[tuple[int, int]]:
+    """The first word of each run to read again, and the one after its last. They are in order and apart."""
+    runs: list[tuple[int, int]] = []
+    for start in np.flatnonzero(doubtful).tolist():
+        stop = start + 1
+        while edges[stop] - edges[start] < _CONTEXT and stop - start < len(doubtful):
+            start, stop = max(0, start - 1), min(len(doubtful), stop + 1)
+        while runs and start <= runs[-1][1]:
+            start, stop = min(start, runs[-1][0]), max(stop, runs.pop()[1])
+        runs.append((start, stop))
+    return runs

@@ -83,4 +83,4 @@ def test_a_script_that_no_model_has_gives_no_scraps_and_is_named_with_its_place(
 
 def test_a_bundle_with_no_reader_still_announces_what_it_cannot_read(tiny):
     (warning,) = tiny.read(under_english("안녕하세요 만나서 반갑습니다", "cjk")[0]).warnings
-    assert (warning.code, "script" in warning.message) == ("unreadable_text", True)
+    assert "a script that this bundle lacks" in warning.message

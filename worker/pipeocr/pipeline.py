@@ -18,7 +18,7 @@ from .detection import Detection, detect
 from .inference.models import Models
 from .orientation import orient
 from .preparation import Prepared, prepare
-from .recognition import OWN, QUICK, Passes, alphabet_of, passes_of, read_words, recognise
+from .recognition import CAREFUL, OWN, Passes, alphabet_of, passes_of, read_words, recognise
 from .runtime.guard import Guard
 from .runtime.threads import Threads
 from .values.page import Page
@@ -85,7 +85,7 @@ class Pipeline:
             return [], page, 0
         from .pdf_text import take_text
 
-        read, glance = (partial(read_words, page, passes, pace, self._threads) for pace in (QUICK, OWN))
+        read, glance = (partial(read_words, page, passes, pace, self._threads) for pace in (CAREFUL, OWN))
         return take_text(page, options, guard, read, self._characters, glance if passes.reader else None)
 
     @cached_property

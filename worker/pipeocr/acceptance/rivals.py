@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pipeocr.values.candidate import Origin, overlaps, shares_covered
+from pipeocr.values.candidate import Origin, overlaps
 from pipeocr.values.reading import GOOD, Reading
 
 # Two readings are of the same ink if they share this much of the smaller one.
@@ -30,8 +30,12 @@ def one_for_each_ink(legible: Sequence[Reading], everything: Sequence[Reading]) 
             kept.add(reading)
     lost = set(legible) - kept
     others = [reading for reading in everything if reading not in kept and reading not in lost]
-    shares = shares_covered([it.candidate for it in others], [it.candidate for it in ordered if it in kept])
-    return lost | {reading for reading, share in zip(others, shares, strict=True) if share > _SHARED}
+    standing = [it.candidate for it in ordered if it in kept]
+    for reading, shared in zip(others, overlaps([it.candidate for it in others], standing), strict=True):
+        inside = sum(area > _SHARED * standing[at].area for at, area in shared)
+        if inside > 2 or sum(area for _, area in shared) > _SHARED * reading.candidate.area:
+            lost.add(reading)
+    return lost
 
 
 def _is_other_text(smaller: Reading, larger: Reading) -> bool:

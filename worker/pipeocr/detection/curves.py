@@ -15,6 +15,8 @@ _SHORTEST = 8
 # Enough for a page that curls at one end, and too few to follow single letters.
 _DEGREE = 4
 _STATIONS = 17
+# A ragged edge makes the rectangle up to this many times as high as the line.
+_RAGGED = 1.6
 
 
 class Curve(NamedTuple):
@@ -51,7 +53,7 @@ def curve_of(contour: NDArray[Any], corners: Corners, heat: NDArray[Any]) -> Cur
     # An even band of height h has a deviation of h over the root of 12.
     half = float(np.sqrt(3 * np.average((across - middle(along)) ** 2, weights=weights)))
     shifts = middle(np.linspace(0, 1, _STATIONS))
-    if np.ptp(shifts) < half:
+    if np.ptp(shifts) < half and thickness < _RAGGED * 2 * half:
         return Curve(corners, None, float(weights.mean()))
     straight = np.array([start, end, end, start]) + np.outer([-half, -half, half, half], down)
     return Curve(turned(straight, 1) if is_tall else straight, shifts, float(weights.mean()))

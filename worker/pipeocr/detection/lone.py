@@ -59,6 +59,10 @@ def with_lone_characters(candidates: list[Candidate], marks: Marks) -> list[Cand
     line = median_high([it.thickness * marks.scale for it in found] or [_LINE * marks.sizes[:, 1].max()])
     # A dash is not a cell, and the detector frames it badly, so it counts as missed.
     loose = (owners < 0) | (np.isin(owners, narrow) & (marks.sizes[:, 0] > 2 * marks.sizes[:, 1]))
+    # Nor can a box that is several lines thick be read, as when the model has run some cells together.
+    loose |= np.isin(
+        owners, [at for at, it in enumerate(candidates) if it.thickness * marks.scale > 2 * line]
+    )
     missed = list(_missed(marks, loose, line, median_high(heights or [0])))
     is_clean = len(missed) <= _MOST_FOR_EACH_LINE * len(found) + _MOST_ANYWAY and (
         found or len(loose) <= _MOST_ANYWAY

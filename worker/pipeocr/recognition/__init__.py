@@ -23,14 +23,14 @@ from .ctc import alphabet_of
 from .direction import best_way, first_turn
 from .judging import has_own_letters
 from .look_alikes import with_look_alikes_settled
-from .passes import OWN, QUICK, Attempt, Pace, Passes
+from .passes import CAREFUL, OWN, Attempt, Pace, Passes
 from .plain import chunks, read_chunk
 from .scripts import as_readers_classes, in_their_scripts, with_lacking_script, within_allowlist
 from .transcriber import Transcriber
 
 __all__ = [
+    "CAREFUL",
     "OWN",
-    "QUICK",
     "Allowlist",
     "Passes",
     "Transcriber",

@@ -18,7 +18,7 @@ _RINGS = frozenset("0Oo〇○")
 # What the model makes of a zero with a dot or a stroke in it.
 _BOXES = frozenset("日口")
 _BARS = frozenset("1Il|")
-_NUMERALS = frozenset("ⅠⅡⅢ")
+_NUMERALS = frozenset("IlⅠⅡⅢП")
 # Widths over heights. In nearly every typeface a 0 is narrower than this, and a plain stroke narrower than that.
 _ROUND, _THIN = 0.8, 0.3
 # A plain stroke fills this much of its box, and is at least this share of its line's height.
@@ -86,10 +86,11 @@ def _as_ring(reading: Reading, line: InkedLine, numbers: float | None, passes: P
 def _strokes(reading: Reading, line: InkedLine) -> Reading | None:
     """If its ink is nothing but upright strokes: a character for each, as sure as it is solid.
 
-    Serifs are overlooked where the model has seen a Roman numeral, which it takes for one character or several.
+    Serifs are overlooked where the models see a Roman numeral, and cannot tell how many strokes it has.
     """
     _, top, _, height = cv2.boundingRect(line.ink)
-    serif = height // 5 * any(it in _NUMERALS for it in reading.characters)
+    is_unsure = reading.quality < GOOD or not reading.text.isascii()
+    serif = height // 5 * (is_unsure and _NUMERALS.issuperset(reading.characters))
     stems = line.ink[top + serif : top + height - serif]
     if height < _TALL * HEIGHT:
         return None

@@ -15,8 +15,8 @@ from .ctc import Transcript
 _ALWAYS, _ALWAYS_IN_CJK = 0.75, 1.3
 # Between Chinese characters a space also needs a gap of this much over twice the usual.
 _CLEAR = 0.13
-# The models tend to end a word at an @. It has a space after it only if it has one before.
-_IN_AN_ADDRESS = re.compile(r"(?<=\w)@(?=\w)")
+# The models tend to see spaces beside an @. There are none if a domain's name follows in one piece.
+_IN_AN_ADDRESS = re.compile(r"(?<=\w)@(?=([\w-]+\.[a-z]{2}))")
 
 
 def word_breaks(glyphs: Transcript, spans: Floats) -> NDArray[np.bool_]:
@@ -26,7 +26,7 @@ def word_breaks(glyphs: Transcript, spans: Floats) -> NDArray[np.bool_]:
     breaks = said | (gaps > _ALWAYS + usual)
     text = "".join(glyph[0] for glyph in glyphs.characters)
     for at in _IN_AN_ADDRESS.finditer(text):
-        breaks[at.start()] &= breaks[at.start() - 1]
+        breaks[at.start() - 1 : at.end()] &= breaks[at.end() : at.end(1) - 1].any()
     if text.isascii():
         return breaks
     wide = np.array([is_wide(glyph) and not is_hangul(glyph) for glyph in glyphs.characters])

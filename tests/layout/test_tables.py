@@ -6,6 +6,7 @@ import pytest
 from msgspec.structs import replace
 from PIL import Image, ImageChops
 
+from pipeocr_protocol import Line, Word
 from support.drawing import bounds
 from support.tables import STYLES, Design, cells_right, draw_table, table_pages
 from support.typesetting import Proof, phrase
@@ -296,3 +297,15 @@ def test_the_steps_of_an_equation_are_not_a_table():
         for x, text in zip((200, 320, 800), parts, strict=True):
             proof.put(x, 30 + 36 * row, text)
     assert proof.tables() == []
+
+
+def test_slanted_headings_do_not_join_their_columns():
+    rows = [[town, "0.87", "0.20", "1.00"] for town in ("Bridge", "Harbour", "Market")]
+    proof = Proof(600, 300, 20)
+    draw_table(proof, 30, 120, Design(rows, padding=(0.8, 0.2)))
+    proof.put(46, 85, "Town")
+    for line, text in zip(proof.lines[1:4], ("Procedure", "Completion", "Knowledge"), strict=True):
+        x = line.quad[0][0] - 20
+        quad = ((x, 100), (x + 70, 40), (x + 86, 58), (x + 16, 118))
+        proof.lines.append(Line(text, 0.9, quad, (Word(text, 0.9, quad),)))
+    assert proof.tables() == [[["Town", "Procedure", "Completion", "Knowledge"], *rows]]

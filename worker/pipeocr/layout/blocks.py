@@ -42,12 +42,22 @@ def spaced_apart(rows: list[Row], unlike: Callable[[Run, Run], bool]) -> Iterato
     leads = list(map(_longest, rows))
     pitches = [b.middle - a.middle for a, b in pairwise(leads)]
     kinds = [min(len(a), len(b), 2) for a, b in pairwise(rows)]
-    start = 0
+    tight = sorted(pitches)[int(SOME * len(pitches))] if pitches else 0
+    right, start = max(lead.right for lead in leads), 0
     for at, (a, b) in enumerate(pairwise(leads)):
         pitch, size, cells = pitches[at], max(a.size, b.size), kinds[at]
+        least = min(a.size, b.size)
         # Steps of less than a line are between the parts of a formula, or to a cell that is centred.
         near = range(max(at - 2, 0), min(at + 3, len(pitches)))
-        usual = min([pitches[n] for n in near if pitches[n] > size and kinds[n] >= cells], default=pitch)
+        usual = min([pitches[n] for n in near if pitches[n] > least and kinds[n] >= cells], default=pitch)
+        # Paragraphs of one short line each show no spacing of their own.
+        if (
+            cells == 1
+            and least < tight < usual
+            and a.right < right - INDENT * a.em
+            and not b.text[0].islower()
+        ):
+            usual = tight
         # The rows of a table may lie twice as far apart as lines of text.
         spaced = pitch > min(WIDEST_PITCH * size * cells, max(usual + size / 2, (1 + SOME) * usual))
         alone = cells == 1 and (pitch > 2 * size or (at - start < 2 and a.right < b.right - INDENT * b.em))

@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 from statistics import median_high
 from typing import NamedTuple
 
-from .boxes import LARGER, MOST, TextBox, extent, level, strips
+from .boxes import LARGER, TextBox, extent, level, strips
 from .passages import Passage
 from .rules import ruled_across
 from .upright import UprightPage
@@ -246,9 +246,8 @@ def _parts_columns(bands: list[Band], x: float) -> bool:
         records += is_record
         if not is_record and band.deepest > 1:
             out_of_step += min(*map(_depth, sides), band.prose)
-    facing = sum(band.lies_across(x) for band in bands)
     wordy = min(prose[0] + in_records[0], prose[1] + in_records[1]) > FEWEST_LINES
-    return max(min(prose), out_of_step - 1) > max(1, records / 2) or (wordy and records < MOST * facing)
+    return max(min(prose), out_of_step - 1) > max(1, records / 2) or (wordy and records < len(bands))
 
 
 def _in_step(band: Band, left: list[Passage], right: list[Passage]) -> bool:

@@ -13,7 +13,7 @@ from pipeocr.values.geometry import to_quads
 from pipeocr.values.script import breadth
 from pipeocr_protocol import Line
 
-from .boxes import TextBox
+from .boxes import OVERHANG, TextBox
 from .rules import ruled_gaps
 from .upright import PARALLEL, UprightPage, Values, corners_of, perspective_slope, spines
 
@@ -55,7 +55,11 @@ def word_boxes(lines: Sequence[Line], page: UprightPage) -> Values:
     """Left, top, right and bottom of every word. A line without words counts as one."""
     diagonals = [word.quad[0] + word.quad[2] for line in lines for word in line.words or (line,)]
     ends = page.from_image(np.fromiter(chain.from_iterable(diagonals), np.float64).reshape(-1, 2, 2))
-    return np.hstack([np.minimum(ends[:, 0], ends[:, 1]), np.maximum(ends[:, 0], ends[:, 1])])
+    near, far = ends.min(axis=1), ends.max(axis=1)
+    # A PDF's own words are as high as their font, and not as their ink.
+    own = np.repeat([line.source == "pdf" for line in lines], [len(line.words) or 1 for line in lines])
+    inset = np.outer(own * (far - near)[:, 1], (0, OVERHANG / 2))
+    return np.hstack([near + inset, far - inset])
 
 
 def pieces_of(lines: Sequence[Line], page: UprightPage) -> list[list[Piece]]:

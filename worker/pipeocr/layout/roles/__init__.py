@@ -51,7 +51,9 @@ def blocks_of(stretches: Iterable[list[Row]], page: UprightPage) -> list[Draft]:
 
 
 def _are_unlike(measure: Measure, a: Run, b: Run) -> bool:
-    """Whether the first is bolder, or, with room between them, either is or only one is monospaced."""
+    """Whether the first is bolder or the second opens a section, or they lie apart and differ in either way."""
+    if SECTION.match(b.text) and not b.text.islower():
+        return True
     if min(len(a.text), len(b.text)) < FEWEST_LETTERS or (measure(a).pitch and measure(b).pitch):
         return False
     upper, lower = measure(a), measure(b)
@@ -70,7 +72,13 @@ def _is_footnote(block: Draft, above: Draft, depth: float, measure: Measure, bod
 def _is_phrase(block: Draft) -> bool:
     """Whether it is worded as a heading could be."""
     text = block.text
-    if len(block.rows) > HEADING_ROWS or CLAUSE_END.search(text) or BULLET.match(text) or text[0].islower():
+    if (
+        len(block.rows) > HEADING_ROWS
+        or CLAUSE_END.search(text)
+        or BULLET.match(text)
+        or text[0].islower()
+        or text[0] in "/("
+    ):
         return False
     alone = all(len(row) == 1 or is_figure(row[0].text) for row in block.rows)
     return (

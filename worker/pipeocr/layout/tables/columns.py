@@ -10,7 +10,7 @@ from statistics import median_high
 from pipeocr.values.wording import CAPTION, CURRENCY, is_figure
 
 from ..boxes import LARGER, TextBox, extent
-from ..pieces import BROAD_GAP, Piece
+from ..pieces import BROAD_GAP, Direction, Piece
 from ..runs import Row
 
 # A heading spans at most this many columns on each side of those that it lies over.
@@ -26,7 +26,10 @@ class TableLine(TextBox):
         super().__init__(*extent(runs), median_high(run.size for run in runs))
         self.cells: list[Piece] = []
         for run in runs:
-            self.cells.append(run.pieces[0])
+            first = run.pieces[0]
+            if run.direction is Direction.ASKEW:  # A slanted heading leans over its neighbours' columns.
+                first = replace(first, left=run.centre, right=run.centre)
+            self.cells.append(first)
             for piece in run.pieces[1:]:
                 last = self.cells[-1]
                 if piece.left - last.right > BROAD_GAP * min(piece.em, last.em):

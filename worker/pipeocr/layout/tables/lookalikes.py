@@ -49,13 +49,15 @@ def _has_axis(cells: Cells) -> bool:
 def _is_equation(cells: Cells) -> bool:
     """Whether the gaps between cells are those round the signs of a formula."""
     rows = {row for (row, _), cell in cells.items() if any(OPERATOR.search(entry.text) for entry in cell)}
-    return len(rows) > SOME * len({row for row, _ in cells})
+    return len(rows) >= SOME * len({row for row, _ in cells})
 
 
 def _is_boxed_prose(cells: Cells) -> bool:
     """Whether most of the text is in one row of boxes that each hold a paragraph."""
     deep = Counter(
-        row for (row, _), cell in cells.items() if sum(is_wordy(e.text) for e in cell) >= FEWEST_LINES
+        row
+        for (row, _), cell in cells.items()
+        if len(cell) >= FEWEST_LINES and sum(is_wordy(e.text) for e in cell) > 1
     )
     lines = Counter(row for (row, _), cell in cells.items() for _ in cell)
     return any(count > 1 and lines[row] > MOST * lines.total() for row, count in deep.items())

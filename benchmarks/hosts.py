@@ -70,7 +70,8 @@ def compare_fresh(name: str, driver: Driver, image: Path, seconds: float, pause:
     while time.monotonic() < stop:
         for pool, taken in times.items():
             time.sleep(pause)
-            driver.send("warm", pool=pool).result()  # on a loaded machine, the pause may not have been enough
+            # On a loaded machine the next worker may still be starting, which would slow either call.
+            driver.send("warm", pool="fresh").result()
             taken.append(through(driver, pool, image))
     warm, fresh = map(median, times.values())
     cells = [

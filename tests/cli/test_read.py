@@ -57,9 +57,7 @@ def test_options_reach_the_worker():
 
 
 def test_text_that_cannot_be_read_is_announced_on_stderr():
-    page_of("Order 66", "대한민국의 수도는 서울입니다", "오늘은 날씨가 맑습니다", face="cjk").save(
-        "mixed.png"
-    )
+    page_of("Order 66", "ירושלים היא עיר עתיקה מאוד", "היום מזג האוויר נעים").save("mixed.png")
     done = pipeocr("read", "mixed.png")
     assert "Order 66" in done.out
     assert "mixed.png: warning: " in done.err

@@ -1,12 +1,14 @@
 """The fonts in a folder, by family, and their glyphs."""
 
+import math
 import random
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from fontTools.ttLib import TTFont
 from numpy.typing import NDArray
@@ -34,6 +36,8 @@ class Face:
     italic: bool
     monospaced: bool
     characters: frozenset[str] = field(repr=False)
+    # How far to lean its glyphs, as a browser does when a family has no italic.
+    slant: float = 0
 
     @property
     def bold(self) -> bool:
@@ -50,7 +54,13 @@ class Family:
         """One in this style if there is one, and most often of the usual weight."""
         faces = [face for face in self.faces if face.bold == bold] or self.faces
         faces = [face for face in faces if face.italic == italic] or faces
-        return random.choices(faces, [4 if face.weight in (400, 700) else 1 for face in faces])[0]
+        face = random.choices(faces, [4 if face.weight in (400, 700) else 1 for face in faces])[0]
+        return _slanted(face) if italic and not face.italic else face
+
+
+@cache
+def _slanted(face: Face) -> Face:
+    return replace(face, italic=True, slant=0.24)
 
 
 class Glyph(NamedTuple):
@@ -143,4 +153,10 @@ def glyph(face: Face, size: int, text: str) -> Glyph:
     ink = np.frombuffer(bytes(mask), np.uint8).reshape(mask.size[::-1])
     rows = np.flatnonzero(ink.any(axis=1))
     first, last = (int(rows[0]), int(rows[-1]) + 1) if len(rows) else (0, 0)
-    return Glyph(ink[first:last], left, top + first, font.getlength(text))
+    ink, top = ink[first:last], top + first
+    if face.slant and ink.size:
+        lean = math.ceil(face.slant * len(ink))
+        shear = np.array([[1, -face.slant, lean], [0, 1, 0]])
+        ink = np.asarray(cv2.warpAffine(ink, shear, (ink.shape[1] + lean + 1, len(ink))), np.uint8)
+        left -= lean + round(face.slant * top)
+    return Glyph(ink, left, top, font.getlength(text))

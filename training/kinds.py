@@ -54,7 +54,7 @@ KINDS = {
     "superscripts": Kind(1.2, texts.superscripts, 0.02),
     "leaders": Kind(1.2, texts.leaders),
     "comb": Kind(1.3, texts.comb, 0.4),
-    "passport": Kind(0.7, texts.passport, 1, "OCR B"),
+    "passport": Kind(1.5, texts.passport, 1, "OCR B"),
 }
 
 

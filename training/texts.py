@@ -57,6 +57,8 @@ def prose(language: str, *, rare: float = 0.0) -> Spans:
         if luck < 0.07:
             text = words.number() if luck < 0.04 else words.address() if luck < 0.055 else words.identifier()
         marked = words.punctuated(text) if random.random() < 0.2 else text
+        if marked == text and random.random() < 0.03:  # the first half of a compound
+            marked += "-"
         if is_marked_up and random.random() < 0.3:
             style: Look = random.choice(("bold", "italic", "code", "code"))
             before, _, after = marked.partition(text)
@@ -230,4 +232,6 @@ def passport() -> Spans:
                 words.filled("##"),
             )
         )
+        if random.random() < 0.5:  # letters among the digits that they resemble
+            text = "".join(random.choice("OO0ZI1SB2") if random.random() < 0.25 else c for c in text)
         yield Span(text + "<" * random.choice((0, 0, 1, 1, 2, 2, random.randint(3, 16))))

@@ -60,6 +60,11 @@ def test_a_cedilla_or_a_comma_follows_the_pages_language():
     assert settled("țara şi orașul") == ["țara și orașul"]
 
 
+def test_an_i_among_turkish_capitals_is_one_of_them():
+    assert settled("YENİ GELDi", "iki CDsi") == ["YENİ GELDİ", "iki CDsi"]
+    assert settled("a new TDi") == ["a new TDi"]
+
+
 def test_a_jamo_that_was_read_twice_leaves_no_scrap():
     assert settle([list("\u1109\u1167\u1165\u11ab")]) == [[("션", 0, 4)]]
 

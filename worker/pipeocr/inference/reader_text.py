@@ -45,6 +45,8 @@ _SYLLABLE = re.compile(
 )
 # Beside these, letters belong to an address, a path or a name in code.
 _TECHNICAL = re.compile(r"[_@\\=]|\w[./]\w{2,30}[./]\w|^[-/~.]+\w|://|[a-z]\.[a-z]{2}|\b[A-Z]-[A-Za-z]{2}")
+# In Turkish, an i among capitals is a capital too.
+_DOTTED_CAPITAL = re.compile("(?<=[A-ZÇĞİÖŞÜ]{2})i(?![a-zçğıöşü])")
 # These are rightly written in two scripts.
 _UNIT = re.compile("μ(?:[gmslLFAVWM]|mol|Sv)|[kMGm]Ω|Δ[a-zA-Z]")
 
@@ -72,7 +74,9 @@ def settle(lines: Sequence[Sequence[str]], languages: Collection[str] = ()) -> l
     hinted = {_LANGUAGES[tag] for tag in languages if tag in _LANGUAGES}
     if hinted or re.search("[\u0370-\u04ff]", "".join(texts)):
         texts = _in_scripts(texts, languages, hinted)
-    spelling = _spelling("".join(texts))
+    if re.search("[ğĞıİ]", page := "".join(texts)):
+        texts = [_DOTTED_CAPITAL.sub("İ", text) for text in texts]
+    spelling = _spelling(page)
     return [_composed(text.translate(spelling), line) for text, line in zip(texts, lines, strict=True)]
 
 

@@ -4,8 +4,8 @@ import pytest
 from pipeocr.detection.adaptive import page_scale, text_scale
 from pipeocr.detection.detail import CELL, Detail
 from pipeocr.detection.marks import Marks
-from pipeocr.detection.shapes import levelled, sideways_runs
-from pipeocr.values.candidate import Candidate, Origin
+from pipeocr.detection.shapes import sideways_runs
+from pipeocr.values.candidate import Origin
 from pipeocr.values.geometry import Box
 from pipeocr.values.view import View
 from support.drawing import Sheet, page_of
@@ -46,22 +46,8 @@ def test_detail_tells_print_from_rules_and_finds_the_margins():
     assert not Detail.of(BLANK_VIEW).marked().area
 
 
-def test_a_lone_character_takes_the_slant_of_the_lines():
-    diamond = Candidate(BLANK_VIEW, np.array([[90.0, 100], [100, 90], [110, 100], [100, 110]]), 0.9)
-    line = Candidate(BLANK_VIEW, np.array([[0.0, 0], [200, 20], [198, 40], [-2, 20]]), 0.9)
-    corners = levelled([line, diamond])[1].corners
-    x, y = corners[1] - corners[0]
-    assert y / x == pytest.approx(0.1)
-
-
 def test_only_touching_fragments_make_a_sideways_run():
     touching = [candidate(100, top, 130, top + 26) for top in (0, 25, 50)]
     apart = [candidate(300, top, 330, top + 26) for top in (0, 50, 100)]
     (run,) = sideways_runs(touching + apart)
     assert (Box.around(run.corners), run.origin) == ((100, 0, 130, 76), Origin.GUESS)
-
-
-def test_one_slanted_stamp_does_not_tilt_the_lines_of_a_sideways_page():
-    lines = [candidate(left, 0, left + 20, 600) for left in (0, 30, 60)]
-    stamp = Candidate(BLANK_VIEW, np.array([[0.0, 700], [200, 720], [198, 740], [-2, 720]]), 0.9)
-    assert levelled([*lines, stamp]) == [*lines, stamp]

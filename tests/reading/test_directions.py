@@ -45,7 +45,14 @@ def test_one_turned_line_does_not_turn_its_page(engine, degrees):
     assert {line.text for line in result.lines} == {*LINES, "Received in March"}
 
 
-@pytest.mark.parametrize("columns", [CHINESE, ["これは縦書きの文章です", "今日は天気が良い"]])
+@pytest.mark.parametrize(
+    "columns",
+    [
+        CHINESE,
+        ["これは縦書きの文章です", "今日は天気が良い"],
+        ["公園へ散歩に行きました", "新しい設計について話す"],
+    ],
+)
 def test_vertical_columns_go_from_right_to_left(engine, columns):
     sheet = Sheet(320, 480)
     for place, column in enumerate(columns):

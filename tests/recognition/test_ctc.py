@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from pipeocr.inference.recognisers import STEP, Steps
 from pipeocr.recognition import Allowlist, Transcriber, alphabet_of
-from pipeocr.recognition.ctc import collapse, prefer_word_kind
+from pipeocr.recognition.ctc import collapse
 from pipeocr.runtime.guard import Guard
 from pipeocr.values.profile import RecognitionProfile
 from support.fakes import steps
@@ -38,19 +38,6 @@ def test_a_score_is_that_of_the_step_that_emitted_it():
 
 def test_a_tie_goes_to_the_lowest_class():
     assert text_of((steps("a", LETTERS) + steps("5", LETTERS)) / 2) == "5"
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "text"),
-    [("1_9_9_O", "1_9_9_0", "1990"), ("w_i_l_1", "w_i_l_l", "will"), ("S_o_t", "5_o_t", "Sot")],
-)
-def test_a_close_runner_up_wins_where_it_fits_its_word(first, second, text):
-    table = 0.7 * steps(first, LETTERS) + 0.3 * steps(second, LETTERS)
-    assert "".join(prefer_word_kind(collapse(table, LETTERS)).characters) == text
-
-
-def test_a_sure_character_stands_among_others_of_another_kind():
-    assert "".join(prefer_word_kind(collapse(steps("1_9_O_5", LETTERS), LETTERS)).characters) == "19O5"
 
 
 @pytest.mark.parametrize(

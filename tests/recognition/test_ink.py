@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from pipeocr.recognition.ink import inked
-from pipeocr.recognition.placing import count_marks, place
+from pipeocr.recognition.placing import marks_of, place
 from pipeocr.values.geometry import Box
 from pipeocr.values.view import View
 from support.fakes import candidate
@@ -28,7 +28,7 @@ def test_characters_get_the_boxes_of_their_ink_on_any_paper(paper):
     line = line_of(*LETTERS, **paper)
     placed, (left, top, _, _) = place(line.ink, CENTRES, ADVANCES), extent(line)
     assert (np.add(placed.bounds, (left, top) * 2)).tolist() == [list(letter) for letter in LETTERS]
-    assert (placed.unread.sum(), count_marks(line.ink)) == (0, 3)
+    assert (placed.unread.sum(), len(marks_of(line.ink))) == (0, 3)
 
 
 @pytest.mark.parametrize(

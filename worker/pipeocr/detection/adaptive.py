@@ -14,7 +14,7 @@ from pipeocr.values.geometry import Box, merged_boxes
 from .detail import CELL, Detail
 from .lone import with_lone_characters
 from .marks import Marks
-from .shapes import joined, levelled, sideways_runs
+from .shapes import sideways_runs
 from .tiles import MARGIN, Scanner
 
 # These are the detector's pixels, so they follow the scale.
@@ -46,7 +46,6 @@ def detect_adaptively(scanner: Scanner) -> list[Candidate]:
     if view.is_document:
         candidates = _with_faint_print(scanner, detail, scale, candidates)
     candidates = _with_small_print(scanner, detail, scale, candidates)
-    candidates = levelled(joined(candidates, _LARGE / scale))
     if view.is_document or _are_on_paper(candidates):
         candidates = with_lone_characters(candidates, marks)
     return candidates + sideways_runs(candidates) + huge

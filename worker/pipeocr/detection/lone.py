@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeocr.values.candidate import Candidate, Origin, overlaps
+from pipeocr.values.candidate import Candidate, Origin
 from pipeocr.values.geometry import Box, Corners, rectangle
 
 from .marks import Marks
@@ -39,15 +39,11 @@ def with_lone_characters(candidates: list[Candidate], marks: Marks) -> list[Cand
     owned = defaultdict(list)
     for mark in np.flatnonzero(np.isin(owners, narrow)).tolist():
         owned[owners[mark]].append(mark)
-    # Smaller candidates hold all the ink of these.
-    inkless = [index for index in narrow if index not in owned]
-    shared = overlaps([candidates[index] for index in inkless], candidates)
-    emptied = {index for index, others in zip(inkless, shared, strict=True) if others}
     found, heights = [], []
     for index, candidate in enumerate(candidates):
         cells = _cells(candidate, marks, owned[index]) if index in owned else []
         if not cells:
-            found.append(replace(candidate, origin=Origin.GUESS) if index in emptied else candidate)
+            found.append(candidate)
         elif 2 * sum(cell.width > _SQUARE * cell.height for cell in cells) > len(cells) > 1:
             found.append(replace(candidate, origin=Origin.GUESS))  # it may yet be a vertical or sideways line
         if cells:

@@ -1,9 +1,7 @@
 """Greedy CTC decoding."""
 
-import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from itertools import takewhile
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +10,6 @@ from pipeocr.values.geometry import Floats
 
 BLANK = 0
 _JUST_OVER_HALF = 0.51
-# A runner-up with this probability came close.
-_CLOSE = 0.1
-# Doubt between the forms of one mark is not worth a second reading.
-_FORMS = ("'‘’", '"“”', "-–—")
 
 
 @dataclass(frozen=True)
@@ -33,8 +27,6 @@ class Transcript:
     risks: Floats
     # The chances that it is bold, italic and monospaced: 0 from a model that cannot tell.
     styles: Floats
-    # The runner-up, where it came close, and its probability. Few characters have one, so these go by index.
-    rivals: dict[int, tuple[str, float]] = field(default_factory=dict, kw_only=True)
 
     def __getitem__(self, span: slice) -> "Transcript":
         return Transcript(self.characters[span], *(values[span] for values in self.arrays))
@@ -96,41 +88,6 @@ def collapse(
     peaks = np.maximum.reduceat(chosen * (best != BLANK), starts)
     risks = np.maximum(np.maximum.reduceat(stray, starts), (1 - peaks) * (classes != len(letters) - 1))
     characters = [letters[index] for index in classes.tolist()]
-    rivals = {}
-    for index in np.flatnonzero(peaks < 1 - _CLOSE).tolist():
-        odds = probabilities[starts[index] : ends[index]].max(axis=0)
-        odds[[BLANK, classes[index]]] = 0
-        if odds.max() > _CLOSE:
-            rivals[index] = letters[odds.argmax()], float(odds.max())
     space_after = np.maximum.reduceat(spaces, starts)
     shown = np.zeros((len(starts), 3)) if styles is None else styles[starts].astype(np.float64)
-    return Transcript(
-        characters, chosen[starts], (starts + ends) / 2, space_after, risks, shown, rivals=rivals
-    )
-
-
-def prefer_word_kind(transcript: Transcript) -> Transcript:
-    """Prefer a close runner-up that is of a kind with the rest of its word: `1980` to `198O`, `will` to `wil1`."""
-    if not transcript.rivals:
-        return transcript
-    characters, scores, risks = list(transcript.characters), transcript.scores.copy(), transcript.risks.copy()
-    for index, (rival, odds) in transcript.rivals.items():
-        if any(rival in forms and characters[index] in forms for forms in _FORMS):
-            risks[index] = max(0, risks[index] - odds)
-        before, after = (
-            list(takewhile(bool, map(_kind, side)))
-            for side in (characters[max(0, index - 2) : index][::-1], characters[index + 1 : index + 3])
-        )
-        near = before[:1] + after[:1] if before and after else before + after
-        if len(near) < 2 or near[0] != near[1]:
-            continue
-        fitting = {"Ll", "Lu"} if near[0] == "Ll" and not before else {near[0]}
-        if _kind(rival) in fitting and _kind(characters[index]) not in {"", *fitting}:
-            characters[index], scores[index] = rival, odds
-    return replace(transcript, characters=characters, scores=scores, risks=risks)
-
-
-def _kind(character: str) -> str:
-    """Digit, capital or small letter. Anything else ends a word."""
-    category = unicodedata.category(character[0])
-    return category if category in ("Nd", "Lu", "Ll") else ""
+    return Transcript(characters, chosen[starts], (starts + ends) / 2, space_after, risks, shown)

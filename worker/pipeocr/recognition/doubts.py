@@ -10,7 +10,7 @@ from pipeocr.values.geometry import Floats
 from .ctc import joined
 from .judging import cuts_between, has_own_letters, word_edges, word_risks
 from .passes import CAREFUL, FEW, OWN, QUICK, Attempt, Pace, Passes
-from .placing import count_marks, filled_spaces
+from .placing import filled_spaces, marks_of
 
 # A word is shown to the model with its neighbours until there are this many characters.
 _CONTEXT = 5
@@ -24,7 +24,8 @@ def improved(attempt: Attempt, passes: Passes) -> Attempt:
         is_trusted = passes.has_own_script or (line.candidate.is_on_paper and not attempt.reading.script)
         attempt = _asked_again(attempt, passes, QUICK, passes.readers_doubt * is_trusted)
     if attempt.pace is not OWN:
-        attempt = _asked_again(attempt, passes, CAREFUL, passes.full.profile.doubt)
+        doubt = passes.full.profile.doubt
+        attempt = _asked_again(attempt, passes, CAREFUL, doubt if line.candidate.is_on_paper else doubt / 2)
     if passes.reader and not passes.reader_goes_first and attempt.reading.unread > 2:
         own = passes.by_reader(line)  # it may have the letters that the full model lacks
         if own.reading.script or any(map(has_own_letters, own.glyphs.characters)):
@@ -36,7 +37,7 @@ def _asked_again(attempt: Attempt, passes: Passes, pace: Pace, doubt: float) -> 
     line, glyphs = attempt.line, attempt.glyphs
     density = passes.density_of(attempt)
     if attempt.reading.count <= FEW or attempt.reading.unread > 1 or attempt.is_crowded:
-        density = max(density, passes.density, passes.density_for(count_marks(line.ink), line))
+        density = max(density, passes.density, passes.density_for(len(marks_of(line.ink)), line))
     if not glyphs.characters:
         return passes.whole(line, pace, density)
     edges = word_edges(glyphs)
@@ -68,12 +69,15 @@ def _cuts_in_gaps(attempt: Attempt, edges: NDArray[np.intp]) -> Floats:
 
 
 def _at_odds_with_ink(attempt: Attempt, edges: NDArray[np.intp], cuts: Floats) -> NDArray[np.bool_]:
-    """The words beside ink that was not read. One model alone can also pass over an underscore."""
+    """The words beside ink that was not read. One model alone can also pass over a thin letter or an underscore."""
     reading = attempt.reading
     places = reading.left_out[reading.left_out[:, 1] >= 1, 0]
     odd = np.zeros(len(edges) - 1, bool)
     if attempt.pace and reading.text.isascii():
         places = np.concatenate((places, filled_spaces(reading)))
+        spare = marks_of(attempt.line.ink).searchsorted(cuts) - edges
+        if spare[-1] < FEW:  # more are broken letters
+            odd = spare[1:] > spare[:-1]
     if len(places):
         near = places[:, None] + np.array([-1, 1]) / reading.outline.aspect / 2
         odd[np.searchsorted(cuts[1:-1], near.ravel())] = True

@@ -23,6 +23,9 @@ _READERS_OWN = re.compile(
 _BENEFIT = 0.25
 # Where two readings differ, one of them is wrong, however sure both are.
 _DISPUTED = 0.2
+# The errors to expect in a word from which it needs a second reading's support.
+_UNSURE = 0.1
+# The second reading's weight in whether there is a space.
 _SECONDS_SAY = 0.55
 
 
@@ -57,9 +60,7 @@ def cuts_between(glyphs: Transcript, edges: NDArray[np.intp]) -> Floats:
     return np.concatenate(([0], (glyphs.centres[inner - 1] + glyphs.centres[inner]) / 2, [1]))
 
 
-def judged(
-    first: Transcript, second: Transcript, open_words: Sequence[bool] | None, doubt: float
-) -> Transcript:
+def judged(first: Transcript, second: Transcript, open_words: Sequence[bool] | None) -> Transcript:
     """`first`, with each of its `open_words` confirmed by `second`, or else replaced if that is the better."""
     if not first.characters:
         return second
@@ -80,7 +81,7 @@ def judged(
         other = _Word(both.characters[begin:end], sums[end] - sums[begin])
         if is_open and word.characters == other.characters:
             chosen += [(at, at + begin - start, at, 0) for at in range(start, stop)]
-        elif is_open and _is_better(other, word, doubt):
+        elif is_open and _is_better(other, word):
             dispute = _DISPUTED * max(0, 1 - word.risk) * _is_read(word) / max(1, end - begin)
             chosen += [(at, at, (start + stop) // 2, dispute) for at in range(begin, end)]
         else:
@@ -116,14 +117,16 @@ def _matching_edges(first: Transcript, edges: NDArray[np.intp], second: Transcri
     return list(np.maximum.accumulate(matching).tolist())
 
 
-def _is_better(other: _Word, word: _Word, doubt: float) -> bool:
+def _is_better(other: _Word, word: _Word) -> bool:
     # A model leaves a letter out more often than it makes one up.
     lacks_letters = len(other.characters) < len(word.characters)
     if not _is_read(word):
         return True
     if has_own_letters("".join(word.characters)):
-        return word.risk > doubt * (len(word.characters) if lacks_letters else 1)
-    return other.risk < word.risk + _BENEFIT * (not lacks_letters) if other.characters else word.risk > doubt
+        return word.risk > _UNSURE * (len(word.characters) if lacks_letters else 1)
+    return (
+        other.risk < word.risk + _BENEFIT * (not lacks_letters) if other.characters else word.risk > _UNSURE
+    )
 
 
 def _is_read(word: _Word) -> bool:

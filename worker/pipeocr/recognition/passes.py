@@ -15,7 +15,7 @@ from pipeocr.values.resample import line_crop, stretched
 from pipeocr.values.script import is_hangul
 from pipeocr.values.view import View
 
-from .ctc import Transcript, prefer_word_kind
+from .ctc import Transcript
 from .ink import InkedLine, inked
 from .judging import has_own_letters, judged, word_edges, word_risks
 from .placing import reading_of
@@ -131,12 +131,12 @@ class Passes:
         transcript = transcriber.alone(
             stretched(line_crop(view, outline, steps * transcriber.model.step, height))
         )
-        glyphs = in_syllables(prefer_word_kind(transcript).without_spaces())
+        glyphs = in_syllables(transcript.without_spaces())
         return glyphs, steps < _CROWDED * pace.steps_a_character * len(transcript.characters)
 
     def merged(self, first: Attempt, second: Transcript, open_words: Sequence[bool] | None = None) -> Attempt:
         """With the better of the two for each of the words that are open, which by default all are."""
-        glyphs = judged(first.glyphs, second, open_words, self.full.profile.doubt)
+        glyphs = judged(first.glyphs, second, open_words)
         return Attempt(first.line, glyphs, reading_of(first.line, glyphs, first.reading))
 
     def density_of(self, attempt: Attempt) -> float:

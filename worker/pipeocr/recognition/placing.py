@@ -131,10 +131,11 @@ def clear_runs(columns: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.intp
     return np.concatenate(([0], edges[1::2])), np.concatenate((edges[::2], [len(columns)]))
 
 
-def count_marks(ink: NDArray[np.uint8]) -> int:
-    """The separate marks along a line that are as high as a letter."""
+def marks_of(ink: NDArray[np.uint8]) -> Floats:
+    """Where each separate mark that is as high as a letter begins, as a fraction of the line."""
     columns = cv2.reduce(ink, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
-    return int(np.count_nonzero(np.maximum.reduceat(columns, clear_runs(columns)[1][:-1]) > 2 * _SOLID))
+    lefts = clear_runs(columns)[1][:-1]
+    return np.asarray(lefts[np.maximum.reduceat(columns, lefts) > 2 * _SOLID] / len(columns))
 
 
 def filled_spaces(reading: Reading) -> Floats:

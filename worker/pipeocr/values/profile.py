@@ -48,8 +48,8 @@ class RecognitionProfile(_Settings, frozen=True, kw_only=True):
     batch: Annotated[int, msgspec.Meta(ge=1, le=64)] = 1
     # Fit each crop to its ink and its pitch, and read a doubtful line again in other ways.
     adaptive: bool = False
-    # If `adaptive`: the chance that a character is wrong which calls for a second reading.
-    doubt: Probability = 0.1
+    # If `adaptive`: the chance that a word is wrong which calls for a careful reading.
+    doubt: Probability = 0.2
     # The model emits characters from left to right even in scripts that are written the other way.
     right_to_left: bool = False
 

@@ -49,6 +49,11 @@ def test_the_outline_grows_to_hold_what_the_detector_cut_off(own):
     assert Box.around(np.array([extent(line_of(*LETTERS, own)), own])) == extent(line_of(*LETTERS, own))
 
 
+def test_a_rule_beside_the_line_does_not_hide_its_dots_and_underscores():
+    small = (24, 7, 28, 10), (34, 29, 49, 31)
+    assert np.array_equal(line_of(*LETTERS, *small, (-9, -30, -7, 20)).ink, line_of(*LETTERS, *small).ink)
+
+
 def test_the_dot_of_an_i_in_the_next_line_is_not_taken_for_an_underscore():
     assert extent(line_of(*LETTERS, (30, 31, 34, 60), (40, 32, 48, 35))) == extent(line_of(*LETTERS))
 

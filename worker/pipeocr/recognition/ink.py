@@ -88,7 +88,7 @@ def _own(ink: NDArray[np.uint8]) -> NDArray[np.uint8]:
     is_within = (left + right > 2 * _BEYOND) & (left + right < 2 * (columns - _BEYOND))
     is_body = is_within & (bottom > 2 * _ABOVE) & (top < rows - 2 * _ABOVE)
     # Accents lie just off the letters, and underscores a little further. Neither is as far as the next line reaches.
-    letters, others = is_body & ~goes_on, goes_on & ~is_body
+    letters, others = is_body & ~goes_on, goes_on & is_within & ~is_body
     highest, lowest = (
         top[letters].min(initial=2 * _ABOVE) - _NEAR,
         bottom[letters].max(initial=rows - 2 * _ABOVE) + _NEAR,

@@ -19,10 +19,12 @@ from .ctc import Transcript, joined
 _READERS_OWN = re.compile(
     "[\u0386-\u04ff\uac00-\ud7a3\u1ea0-\u1ef9ıİ⁰¹²³⁴-⁹☐☑☒„‹›№¡" + "".join(SCRIPTS.keys() - {CJK}) + "]"
 )
+# A Greek or Cyrillic letter between two that only Latin has is a misreading.
+_MIXED = re.compile("[DFGLQRUVWbdfglqtvwz][A-Za-z]*[\u0386-\u04ff][A-Za-z]*[DFGLQRUVWbdfglqtvwz]")
 # The second reading stands unless it expects this many more errors in a word: it is wrong less often when as sure.
 _BENEFIT = 0.25
 # Where two readings differ, one of them is wrong, however sure both are.
-_DISPUTED = 0.2
+_DISPUTED = 0.4
 # The errors to expect in a word from which it needs a second reading's support.
 _UNSURE = 0.1
 # The second reading's weight in whether there is a space.
@@ -47,7 +49,11 @@ def word_risks(glyphs: Transcript, edges: NDArray[np.intp]) -> Floats:
     """The errors to expect in each word, with the spaces in and after it."""
     spaces = np.minimum(glyphs.space_after, 1 - glyphs.space_after) / 2
     spaces[-1] = 0
-    return np.add.reduceat(glyphs.risks + spaces, edges[:-1])
+    risks = np.add.reduceat(glyphs.risks + spaces, edges[:-1])
+    risks[1:] += (
+        glyphs.risks[edges[1:-1] - 1] / 2
+    )  # the doubt after a word may be about the next one's first letter
+    return risks
 
 
 def has_own_letters(text: str) -> bool:
@@ -87,7 +93,9 @@ def judged(first: Transcript, second: Transcript, open_words: Sequence[bool] | N
         else:
             if chosen:
                 first_spaces[len(chosen) - 1] = start - 1
-            chosen += [(at, at, at, 0) for at in range(start, stop)]
+            is_disputed = is_open and not has_own_letters("".join(word.characters))
+            dispute = _DISPUTED * max(0, 1 - other.risk) * is_disputed / (stop - start)
+            chosen += [(at, at, at, dispute) for at in range(start, stop)]
     if not chosen:
         return first[:0]
     *places, disputes = zip(*chosen, strict=True)
@@ -122,7 +130,7 @@ def _is_better(other: _Word, word: _Word) -> bool:
     lacks_letters = len(other.characters) < len(word.characters)
     if not _is_read(word):
         return True
-    if has_own_letters("".join(word.characters)):
+    if has_own_letters(text := "".join(word.characters)) and not _MIXED.search(text):
         return word.risk > _UNSURE * (len(word.characters) if lacks_letters else 1)
     return (
         other.risk < word.risk + _BENEFIT * (not lacks_letters) if other.characters else word.risk > _UNSURE

@@ -1,5 +1,6 @@
 """The ways to read a line, from the cheapest up: our reader, the full model in haste, and the full model with care."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
@@ -51,6 +52,7 @@ _TRUSTED = 0.15
 _HOPELESS = 0.6
 # A page is in one of the reader's own scripts if this share of its letters are.
 _OWN_SCRIPT = 0.05
+_ACCENTED, _SPECK = re.compile("[À-ÖØ-öø-įĲ-ž]"), 0.3
 
 
 class Attempt(NamedTuple):
@@ -74,6 +76,8 @@ class Passes:
     reader_goes_first: bool = True
     readers_doubt: float = 0
     has_own_script: bool = False
+    # And how much more to doubt an accent, which on a page without any is most often a speck.
+    accent_risk: float = 0
     # Finding which way is up makes first readings that recognition needs too.
     _made: dict[tuple[Candidate, int], Attempt] = field(default_factory=dict)
 
@@ -92,6 +96,7 @@ class Passes:
             reader_goes_first=2 * len(own) >= len(lines),
             readers_doubt=_READERS_DOUBT * bool(is_trusted),
             has_own_script=has_own_script,
+            accent_risk=_SPECK * (len(lines) > FEW and not _ACCENTED.search("".join(sure))),
         )
 
     def first(self, candidate: Candidate, turns: int) -> Attempt:
@@ -132,6 +137,9 @@ class Passes:
             stretched(line_crop(view, outline, steps * transcriber.model.step, height))
         )
         glyphs = in_syllables(transcript.without_spaces())
+        if self.accent_risk:
+            for accented in _ACCENTED.finditer("".join(it[0] for it in glyphs.characters)):
+                glyphs.risks[accented.start()] += self.accent_risk
         return glyphs, steps < _CROWDED * pace.steps_a_character * len(transcript.characters)
 
     def merged(self, first: Attempt, second: Transcript, open_words: Sequence[bool] | None = None) -> Attempt:

@@ -17,7 +17,7 @@ _WIDTH, _HEIGHT = 1920, 1080
 _LINE = "The quick brown fox jumps over the lazy dog, 1234567890 times. "
 _LINES = 2
 # Other pages import these on the way. An extra may be missing.
-_LATER_IMPORTS = ("numpy.polynomial", "pipeocr.layout.tables", "pipeocr.pdf_text", "pypdfium2")
+_LATER_IMPORTS = ("pipeocr.layout.tables", "pipeocr.pdf_text", "pypdfium2")
 
 
 def read_a_page(loaded: LoadedBundle) -> None:

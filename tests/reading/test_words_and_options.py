@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from pipeocr import OcrError, Options
 from support.drawing import Sheet, bounds, page_of
@@ -39,7 +39,13 @@ def test_characters_come_on_request_in_their_places(engine):
     assert [character.text for character in word.characters] == list("Hide")
     for character, box in zip(word.characters, boxes, strict=True):
         assert bounds(character.quad) == pytest.approx(box, abs=5)
-    assert word.confidence == pytest.approx(np.mean([it.confidence for it in word.characters]), abs=1e-3)
+
+
+def test_a_words_confidence_is_lowest_where_it_is_damaged(engine):
+    page = page_of("every harbour needs a keeper")
+    ImageDraw.Draw(page).ellipse((152, 38, 182, 62), "black")
+    confidences = [word.confidence for word in engine.read(page).lines[0].words]
+    assert confidences[1] < 0.9 < min(confidences[0], *confidences[-3:])
 
 
 def test_words_can_be_whole_lines_or_left_out(engine):

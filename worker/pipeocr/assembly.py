@@ -14,6 +14,7 @@ from .layout import arrange
 from .preparation import Prepared
 from .runtime.guard import Guard
 from .values.geometry import to_quads
+from .values.profile import RecognitionProfile
 
 
 def assemble(
@@ -22,19 +23,20 @@ def assemble(
     verdict: Verdict,
     found: Detection,
     options: Options,
-    right_to_left: bool,
+    profile: RecognitionProfile,
     guard: Guard,
 ) -> Result:
-    """`typed` are a PDF's own lines. `right_to_left` is the direction of the bundle's script."""
+    """`typed` are a PDF's own lines."""
     page = prepared.page
-    read = lines_of(verdict.kept, page.size, characters=bool(options.characters), right_to_left=right_to_left)
+    read = lines_of(verdict.kept, page.size, characters=bool(options.characters), profile=profile)
     arranged = arrange(
         [*typed, *read],
         page.pixels,
         order=options.order or "reading",
         rotation=prepared.rotation,
         tables=bool(options.tables),
-        right_to_left=right_to_left or 2 * sum(line.right_to_left for line in typed) > len(typed) + len(read),
+        right_to_left=profile.right_to_left
+        or 2 * sum(line.right_to_left for line in typed) > len(typed) + len(read),
         guard=guard,
     )
     blocks = arranged.blocks
@@ -47,7 +49,7 @@ def assemble(
     diagnostics = None
     if options.diagnostics:
         rejected = [reading for reading, _ in verdict.rejected]
-        lines = lines_of(rejected, page.size, characters=False, right_to_left=right_to_left)
+        lines = lines_of(rejected, page.size, characters=False, profile=profile)
         diagnostics = Diagnostics(guard.timings_ms, tuple(lines), _tiles(found, page.size))
     return Result(
         page.index,

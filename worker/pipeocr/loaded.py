@@ -88,7 +88,7 @@ class LoadedBundle:
 
     @contained("load")
     def wait(self) -> None:
-        """Return once both sessions exist, or raise why they do not."""
+        """Return once the sessions exist, or raise why they do not."""
         self._pipeline.result()
 
     def options_for(self, request: Options) -> Options:
@@ -101,13 +101,13 @@ class LoadedBundle:
         return self._pipeline.result().read(page, options, guard)
 
     def warm(self) -> Info:
-        """Run both sessions once, and describe them."""
+        """Run the sessions once, and describe them."""
         self._pipeline.result().warm()
         bundle = self._bundle
         detector, recogniser = (
             ModelInfo(snapshot.sha256, bundle.precision, session.requested_provider, session.provider)
             for snapshot, session in zip(
-                (bundle.detector, bundle.recogniser), self._sessions.result(), strict=True
+                (bundle.detector, bundle.recogniser), self._sessions.result()[:2], strict=True
             )
         )
         return Info(

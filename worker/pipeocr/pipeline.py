@@ -36,7 +36,7 @@ class Pipeline:
         with guard.stage("recognise"):
             typed, rest, typed_rotation = self._take_pdf_text(page, passes, options, guard)
         with guard.stage("detect"):
-            prepared = prepare(rest, options, guard)
+            prepared = prepare(rest, options, guard, lift_stamps=self._profile.recognition.adaptive)
             found = self._detect(prepared, guard)
         if options.rotate == "auto":
             with guard.stage("recognise"):
@@ -58,9 +58,7 @@ class Pipeline:
                 plain=not self._profile.recognition.adaptive,
             )
             shown = replace(prepared, page=page) if typed else prepared  # a rule can lie under a PDF's text
-            result = assemble(
-                shown, typed, verdict, found, options, self._profile.recognition.right_to_left, guard
-            )
+            result = assemble(shown, typed, verdict, found, options, self._profile.recognition, guard)
             return prepared.restored(result)
 
     def warm(self) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from pipeocr.values.reading import Reading
 
+from .combs import with_combs_joined
 from .evidence import Reason, fault_of, is_partly_read, mere_shapes
 from .rivals import one_for_each_ink
 
@@ -40,4 +41,8 @@ def accept(
             reasons[reading] = Reason.LOW_CONFIDENCE
     kept = [reading for reading in readings if not reasons[reading]]
     rejected = [(reading, reason) for reading in readings if (reason := reasons[reading])]
-    return Verdict(kept, rejected, [it for it in kept if not has_allowlist and is_partly_read(it)])
+    return Verdict(
+        kept if plain else with_combs_joined(kept),
+        rejected,
+        [it for it in kept if not has_allowlist and is_partly_read(it)],
+    )

@@ -1,5 +1,6 @@
 """Readings as the protocol's lines and words, in the page's coordinates."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby, islice
@@ -8,6 +9,7 @@ import msgspec
 import numpy as np
 
 from pipeocr.values.geometry import Corners, Floats, to_quads, turned
+from pipeocr.values.profile import RecognitionProfile
 from pipeocr.values.reading import Reading
 from pipeocr.values.script import as_typed
 from pipeocr_protocol import Block, Character, Line, Quad, Word
@@ -19,16 +21,15 @@ _DECIMALS = 4
 
 
 def lines_of(
-    readings: Sequence[Reading], size: tuple[int, int], *, characters: bool, right_to_left: bool
+    readings: Sequence[Reading], size: tuple[int, int], *, characters: bool, profile: RecognitionProfile
 ) -> list[Line]:
-    """With `right_to_left`, the model emits even such scripts from left to right."""
-    typed = [_as_typed(reading) if right_to_left else (reading, False) for reading in readings]
+    typed = [_as_typed(reading) if profile.right_to_left else (reading, False) for reading in readings]
     spans = [_word_spans(reading) for reading, _ in typed]
     shapes = [_shapes(reading, words, characters) for (reading, _), words in zip(typed, spans, strict=True)]
     quads = iter(_quads(shapes, size))
     lines = []
     for (reading, leftward), words in zip(typed, spans, strict=True):
-        scores = reading.scores.tolist()
+        scores, chances = reading.scores.tolist(), (1 - reading.risks).clip(0, 1).tolist()
         quad, *word_quads = islice(quads, 1 + len(words))
         letters = [
             Character(text, round(score, _DECIMALS), next(quads))
@@ -37,7 +38,7 @@ def lines_of(
         made = tuple(
             Word(
                 "".join(reading.characters[a:b]),
-                round(sum(scores[a:b]) / (b - a), _DECIMALS),
+                round(math.prod(chances[a:b]) if profile.adaptive else sum(scores[a:b]) / (b - a), _DECIMALS),
                 where,
                 tuple(letters[a:b]) or None,
                 *styles,

@@ -1,4 +1,4 @@
-"""Builds both sessions from a bundle's verified bytes, and holds them to its dictionary.
+"""Builds the sessions from a bundle's verified bytes, and holds them to its dictionary.
 
 It imports little, so that the sessions can be under way while the stages are still being imported.
 """
@@ -15,15 +15,17 @@ from .session import Session
 class Sessions(NamedTuple):
     detector: Session
     recogniser: Session
+    reader: Session | None
 
 
 def open_sessions(bundle: Bundle, threads: int, provider: str) -> Sessions:
     """The detector spreads one run over all `threads`. Each of them runs the recogniser on its own line."""
     with ThreadPoolExecutor(1, "pipeocr-load") as beside:
         detector = beside.submit(Session, bundle.detector.data, "detect", threads=threads, provider=provider)
+        reader = beside.submit(open_reader, bundle)
         recogniser = Session(bundle.recogniser.data, "recognise", provider=provider)
     _check_classes(recogniser, bundle)
-    return Sessions(detector.result(), recogniser)
+    return Sessions(detector.result(), recogniser, reader.result())
 
 
 def open_reader(bundle: Bundle) -> Session | None:

@@ -6,7 +6,7 @@ from typing import Self
 from pipeocr.bundles import Bundle
 
 from .detectors import Detector, FloatDetector, Int8Detector
-from .loading import Sessions, open_reader
+from .loading import Sessions
 from .padded import PaddedRuns
 from .reader import Reader
 from .recognisers import FloatRecogniser, Int8Recogniser, Recogniser
@@ -31,8 +31,7 @@ class Models:
             recognise = PaddedRuns(
                 lambda: Session(bundle.recogniser.data, "recognise", provider=CUDA).run, is_detector=False
             )
-        session = open_reader(bundle)
-        reader = Reader.of(session) if session else None
+        reader = Reader.of(sessions.reader) if sessions.reader else None
         classes = bundle.profile.recognition.classes
         if bundle.precision == "fp32":
             return cls(

@@ -1,6 +1,8 @@
 """An ONNX Runtime session, built from bytes, whose every failure is a coded error."""
 
 import os
+import threading
+from contextlib import nullcontext
 from typing import Any
 
 from numpy.typing import NDArray
@@ -13,7 +15,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, at import
 import onnxruntime
 
 _FATAL = 4  # ONNX Runtime's other messages can name paths and tensors
-_CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+_CPU, CUDA, _DIRECT_ML = "CPUExecutionProvider", "CUDAExecutionProvider", "DmlExecutionProvider"
 _OPTIONS = {CUDA: {"cudnn_conv_algo_search": "HEURISTIC"}}  # the default times every algorithm
 
 
@@ -55,13 +57,15 @@ class Session:
         self.provider: str = self._session.get_providers()[0]
         if self.provider != self.requested_provider:
             raise self._cannot_start()
+        # DirectML allows only one run at a time on a session.
+        self._one_at_a_time = threading.Lock() if self.provider == _DIRECT_ML else nullcontext()
         self.inputs: list[str] = [given.name for given in self._session.get_inputs()]
         self.output_shapes: list[list[Any]] = [made.shape for made in self._session.get_outputs()]
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
 
     def run(self, *inputs: NDArray[Any]) -> list[NDArray[Any]]:
         try:
-            with out_of_turn():
+            with out_of_turn(), self._one_at_a_time:
                 return list(self._session.run(None, dict(zip(self.inputs, inputs, strict=True))))
         except Exception:
             raise OcrError.of("inference_failed", self._stage, "the model could not be run") from None

@@ -14,6 +14,7 @@ from pipeocr_protocol import Options, Polygon, Result, Rotation
 
 from .aspect import mapped_back, squared
 from .selection import select
+from .stamps import with_stamps_apart
 
 _ROTATIONS: tuple[Rotation, ...] = (0, 90, 180, 270)
 _TURNS = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}
@@ -37,7 +38,7 @@ class Prepared:
         return mapped_back(result, self.given)
 
 
-def prepare(given: Page, options: Options, guard: Guard) -> Prepared:
+def prepare(given: Page, options: Options, guard: Guard, *, lift_stamps: bool = False) -> Prepared:
     page = squared(given, guard)
     stretch = np.divide(page.size, given.size)
 
@@ -45,7 +46,10 @@ def prepare(given: Page, options: Options, guard: Guard) -> Prepared:
         return [np.array(polygon) * stretch for polygon in polygons]
 
     wanted = None if options.regions is None else on_page(options.regions)
-    prepared = Prepared(given, page, select(page.pixels, wanted, on_page(options.exclude or ()), guard))
+    views = select(page.pixels, wanted, on_page(options.exclude or ()), guard)
+    if lift_stamps:
+        views = [layer for view in views for layer in with_stamps_apart(view, guard)]
+    prepared = Prepared(given, page, views)
     return prepared.turned(options.rotate // 90 if isinstance(options.rotate, int) else 0, guard)
 
 

@@ -9,7 +9,7 @@ from pipeocr.values.geometry import Floats
 
 from .ctc import joined
 from .judging import cuts_between, has_own_letters, word_edges, word_risks
-from .passes import CAREFUL, FEW, OWN, QUICK, Attempt, Pace, Passes
+from .passes import CAREFUL, FEW, OWN, QUICK, ROOMY, Attempt, Pace, Passes
 from .placing import filled_spaces, marks_of
 
 # A word is shown to the model with its neighbours until there are this many characters.
@@ -21,6 +21,8 @@ def improved(attempt: Attempt, passes: Passes) -> Attempt:
     if (
         attempt.pace is OWN
     ):  # the reader was not made for photographs, nor for the words beside a script that it lacks
+        if passes.has_own_script:
+            attempt = _asked_again(attempt, passes, ROOMY, passes.readers_doubt)._replace(pace=OWN)
         is_trusted = passes.has_own_script or (line.candidate.is_on_paper and not attempt.reading.script)
         attempt = _asked_again(attempt, passes, QUICK, passes.readers_doubt * is_trusted)
     if attempt.pace is not OWN:
@@ -46,9 +48,8 @@ def _asked_again(attempt: Attempt, passes: Passes, pace: Pace, doubt: float) -> 
         (word_risks(glyphs, edges) >= doubt) | _at_odds_with_ink(attempt, edges, cuts) | attempt.is_crowded
     )
     if passes.has_own_script or attempt.reading.script:
-        doubtful &= [
-            not has_own_letters("".join(glyphs.characters[a:b])) for a, b in pairwise(edges.tolist())
-        ]
+        words = ("".join(glyphs.characters[a:b]) for a, b in pairwise(edges.tolist()))
+        doubtful &= [has_own_letters(word) == (pace is ROOMY) for word in words]
     if not doubtful.any():
         return attempt
     parts = [

@@ -14,7 +14,7 @@ from pipeocr.values.resample import grey, line_crop
 # Ink is measured with the detector's box at this height. The figures below are in those pixels.
 HEIGHT = 32
 # What is looked at above and below the box, and beyond its ends.
-_ABOVE, _BEYOND = 8, 16
+_ABOVE, _BEYOND = 8, 32
 _BOX = np.s_[_ABOVE:-_ABOVE, _BEYOND:-_BEYOND]
 # How far from the letters an accent may begin.
 _NEAR = 4
@@ -43,12 +43,13 @@ def inked(candidate: Candidate, turns: int) -> InkedLine:
     around = box.part(-_BEYOND / width, -_ABOVE / HEIGHT, 1 + _BEYOND / width, 1 + _ABOVE / HEIGHT)
     ink = ink_of(line_crop(candidate.view, around, width + 2 * _BEYOND, HEIGHT + 2 * _ABOVE), _BOX)
     left, top, right, bottom = _BEYOND, _ABOVE, _BEYOND + width, _ABOVE + HEIGHT
-    ink = _own(ink)
+    ink, (leader_before, leader_after) = _own(ink)
     x, y, across, down = cv2.boundingRect(ink)
     if not candidate.is_on_paper:  # clutter passes for ink there, and the detector stops short more often
         left, right = left - _ROOM, right + _ROOM
     elif across:
         left, right = max(0, min(left, x - _MARGIN)), min(ink.shape[1], max(right, x + across + _MARGIN))
+        left, right = max(0, x - 1) if leader_before else left, x + across + 1 if leader_after else right
         top = max(0, min(top + _TRIM, y - _MARGIN))
         bottom = min(len(ink), max(bottom - _TRIM, y + down + _MARGIN))
     edges = (
@@ -73,11 +74,14 @@ def ink_of(crop: Raster, box: tuple[slice, slice] = np.s_[:, :]) -> NDArray[np.u
     return np.asarray(cv2.threshold(contrast, level, 1, cv2.THRESH_BINARY)[1], np.uint8)
 
 
-def _own(ink: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """Without upright rules, and without what reaches in from the lines and words around."""
+def _own(ink: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], list[bool]]:
+    """Without upright rules, and without what reaches in from the lines and words around.
+
+    Also says, for each end, whether it runs into a leader of dots, which is left out too.
+    """
     ink[:, ink[::2].all(axis=0)] = 0
     if not (ink[:_ABOVE].any() or ink[-_ABOVE:].any() or ink[:, :_BEYOND].any() or ink[:, -_BEYOND:].any()):
-        return ink
+        return ink, [False, False]
     _, labels, stats, _ = cv2.connectedComponentsWithStats(
         ink, ltype=cv2.CV_16U if ink.size < 1 << 18 else cv2.CV_32S
     )
@@ -94,11 +98,18 @@ def _own(ink: NDArray[np.uint8]) -> NDArray[np.uint8]:
         bottom[letters].max(initial=rows - 2 * _ABOVE) + _NEAR,
     )
     ceiling, floor = bottom[others & (top == 0)].max(initial=0), top[others & (top > 0)].min(initial=rows)
-    is_dash = (width > 2 * height) & (left > 0) & (right < columns)
+    is_dash = (width > 2 * height) & (left > _BEYOND / 2) & (right < columns - _BEYOND / 2)
     is_near = (bottom > max(highest, ceiling)) & (top < np.minimum(lowest + 2 * _NEAR * is_dash, floor))
     own = is_body | (~goes_on & (is_within | is_dash) & is_near)
+    is_dot = (np.maximum(width, height) < _ABOVE) & (top > rows / 2) & (bottom < rows - _ABOVE)
+    solid = own & ~is_dot
+    ends = is_dot & (left < left[solid].min(initial=columns)), is_dot & (right > right[solid].max(initial=0))
+    # An ellipsis stops, and a leader goes on.
+    is_far = np.minimum(left, columns - right) < _BEYOND - _ABOVE - _NEAR
+    leaders = [bool(np.count_nonzero(dots) > 2 and is_far[dots].any()) for dots in ends]
+    own &= ~(ends[0] & leaders[0] | ends[1] & leaders[1])
     # 2 marks a letter that touches a neighbour or a rule. Only what lies level with the others is known to be its own.
     ink = np.concatenate(([0], own * (1 + goes_on))).astype(np.uint8).take(np.asarray(labels, np.intp))
     ink[: max(_ABOVE + _MARGIN, highest)] &= 1
     ink[min(rows - _ABOVE - _MARGIN, lowest) :] &= 1
-    return (ink > 0).view(np.uint8)
+    return (ink > 0).view(np.uint8), leaders

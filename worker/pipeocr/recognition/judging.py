@@ -21,6 +21,8 @@ _READERS_OWN = re.compile(
 )
 # A Greek or Cyrillic letter between two that only Latin has is a misreading.
 _MIXED = re.compile("[DFGLQRUVWbdfglqtvwz][A-Za-z]*[\u0386-\u04ff][A-Za-z]*[DFGLQRUVWbdfglqtvwz]")
+# The filler of a passport's machine-readable lines. The full model does not know their typeface.
+_MACHINE_READABLE = "<<<"
 # The second reading stands unless it expects this many more errors in a word: it is wrong less often when as sure.
 _BENEFIT = 0.25
 # Where two readings differ, one of them is wrong, however sure both are.
@@ -93,7 +95,7 @@ def judged(first: Transcript, second: Transcript, open_words: Sequence[bool] | N
         else:
             if chosen:
                 first_spaces[len(chosen) - 1] = start - 1
-            is_disputed = is_open and not has_own_letters("".join(word.characters))
+            is_disputed = is_open and not _is_readers_own(word)
             dispute = _DISPUTED * max(0, 1 - other.risk) * is_disputed / (stop - start)
             chosen += [(at, at, at, dispute) for at in range(start, stop)]
     if not chosen:
@@ -128,13 +130,20 @@ def _matching_edges(first: Transcript, edges: NDArray[np.intp], second: Transcri
 def _is_better(other: _Word, word: _Word) -> bool:
     # A model leaves a letter out more often than it makes one up.
     lacks_letters = len(other.characters) < len(word.characters)
-    if not _is_read(word):
-        return True
-    if has_own_letters(text := "".join(word.characters)) and not _MIXED.search(text):
+    if not _is_read(word) or _MACHINE_READABLE in "".join(word.characters):
+        return not _is_read(word)
+    if _is_readers_own(word) and not _is_readers_own(other):
         return word.risk > _UNSURE * (len(word.characters) if lacks_letters else 1)
-    return (
-        other.risk < word.risk + _BENEFIT * (not lacks_letters) if other.characters else word.risk > _UNSURE
+    if not other.characters:
+        return word.risk > _UNSURE
+    return other.risk < word.risk + (
+        -_UNSURE / 2 if lacks_letters else _BENEFIT * (not _is_readers_own(word))
     )
+
+
+def _is_readers_own(word: _Word) -> bool:
+    text = "".join(word.characters)
+    return (has_own_letters(text) and not _MIXED.search(text)) or "__" in text
 
 
 def _is_read(word: _Word) -> bool:

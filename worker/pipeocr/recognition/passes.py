@@ -21,6 +21,7 @@ from .ink import InkedLine, inked
 from .judging import has_own_letters, judged, word_edges, word_risks
 from .placing import reading_of
 from .scripts import in_syllables
+from .spacing import without_leaders
 from .transcriber import Transcriber
 
 
@@ -36,6 +37,8 @@ class Pace(NamedTuple):
 
 
 OWN = Pace(1, 2.6, (0.7, 1.6))
+# The reader again, for a doubtful word that no other model has the letters for.
+ROOMY = Pace(1, 3.3, (0.9, 2.0))
 QUICK = Pace(2 / 3, 1.9, (0.46, 0.8))
 CAREFUL = Pace(1, 2.3, (0.54, 2.0))
 # With less than this share of those steps, a model starts to leave characters out.
@@ -128,7 +131,7 @@ class Passes:
         self, view: View, outline: Outline, pace: Pace, density: float = _LATIN
     ) -> tuple[Transcript, bool]:
         """Also says whether they were crowded."""
-        transcriber = self.reader if self.reader and pace is OWN else self.full
+        transcriber = self.reader if self.reader and pace in (OWN, ROOMY) else self.full
         natural = self.full.full_width(outline.aspect) / STEP
         share = min(max(pace.steps_a_character * density, pace.widths[0]), pace.widths[1])
         steps = round(max(natural * share, min(natural, _FEWEST_STEPS), 2))
@@ -136,7 +139,7 @@ class Passes:
         transcript = transcriber.alone(
             stretched(line_crop(view, outline, steps * transcriber.model.step, height))
         )
-        glyphs = in_syllables(transcript.without_spaces())
+        glyphs = in_syllables(without_leaders(transcript.without_spaces()))
         if self.accent_risk:
             for accented in _ACCENTED.finditer("".join(it[0] for it in glyphs.characters)):
                 glyphs.risks[accented.start()] += self.accent_risk

@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+
+from pipeocr.inference.reader_letters import CJK
+from pipeocr.recognition.ctc import Transcript
+from pipeocr.recognition.judging import judged
+
+
+def glyphs(text, risk=0.0, monospaced=0):
+    """Spread evenly over a line, with this risk in each word's first letter."""
+    places = [at for at, letter in enumerate(text) if letter != " "]
+    risks = np.array([risk * (text[at - 1 : at] in ("", " ")) for at in places])
+    spaces = np.array([float(text[at + 1 : at + 2] == " ") for at in places])
+    styles = np.tile([0, 0, monospaced], (len(places), 1))
+    return Transcript(
+        [text[at] for at in places], 1 - risks, (np.array(places) + 0.5) / len(text), spaces, risks, styles
+    )
+
+
+def text_of(transcript):
+    return "".join(
+        it + " " * int(space > 0.5)
+        for it, space in zip(transcript.characters, transcript.space_after, strict=True)
+    )
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "outcome"),
+    [
+        (("the rnap", 0.4), ("the map", 0.01), "the map"),
+        (("tho map", 0.1), ("the map", 0.2), "the map"),
+        (("the map", 0.01), ("tho mop", 0.6), "the map"),
+        (("will go", 0.02), ("wil go", 0.0), "will go"),
+        (("дом five", 0.05), ("AOM five", 0.0), "дом five"),
+        (("дом five", 0.6), ("AOM five", 0.0), "AOM five"),
+        (("PRIГVATE", 0.3), ("PRIVATE", 0.0), "PRIVATE"),
+        ((f"{CJK}{CJK} five", 0.0), ("下午 five", 0.5), "下午 five"),
+        (("__init__", 0.05), ("_init_", 0.0), "__init__"),
+        (("Numberof", 0.0), ("Number of", 0.0), "Number of"),
+        (("a.b(c)", 0.0, 1), ("a. b (c)", 0.0), "a.b(c)"),
+    ],
+)
+def test_each_word_comes_from_the_reading_that_is_better_at_it(first, second, outcome):
+    assert text_of(judged(glyphs(*first), glyphs(*second), None)) == outcome
+
+
+def test_only_open_words_are_judged():
+    assert (
+        text_of(judged(glyphs("tho old mop", 0.3), glyphs("the odd map"), [True, False, True]))
+        == "the old map"
+    )
+
+
+def test_agreement_lowers_a_risk_and_a_dispute_raises_it():
+    agreed, disputed = (judged(glyphs("map", 0.1), glyphs(it, 0.1), None) for it in ("map", "mop"))
+    assert agreed.risks.sum() < 0.1 < disputed.risks.sum()

@@ -1,0 +1,83 @@
+"""Joins the characters of a comb field, in which a form gives each its own little box."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from pipeocr.values.candidate import overlaps
+from pipeocr.values.geometry import Floats
+from pipeocr.values.outline import Outline
+from pipeocr.values.reading import Reading
+from pipeocr.values.resample import grey, line_crop
+
+# From one box to the next, in heights of a line. A table's cells are wider, or have others this close below.
+_PITCH = 1.8
+# A divider differs from the paper by this many levels, over this share of the height that is looked at.
+_CONTRAST, _TICK = 40, 0.25
+_SAMPLES = 24
+
+
+def with_combs_joined(readings: Sequence[Reading]) -> list[Reading]:
+    lone = [it for it in readings if it.count == 1 and it.text.isalnum() and it.text.isascii()]
+    in_tables = {it for pair in _neighbours(lone, 0, _PITCH) for it in pair}
+    following = {
+        one: other
+        for one, other in _neighbours(lone, _PITCH, 0)
+        if not {one, other} <= in_tables and _is_divided(one, other)
+    }
+    later, joined = set(following.values()), []
+    for reading in readings:
+        if reading not in later:
+            cells = [reading]
+            while cells[-1] in following:
+                cells.append(following[cells[-1]])
+            joined.append(_as_one(cells) if len(cells) > 1 else reading)
+    return joined
+
+
+def _neighbours(cells: Sequence[Reading], across: float, down: float) -> list[tuple[Reading, Reading]]:
+    """Each cell with the nearest one whose middle is no more than so far to its right, or below it."""
+    places = [cell.candidate for cell in cells]
+    reaches = [
+        replace(
+            it,
+            corners=it.outline().part(1 / 2, 1 / 2, 0.51 + across / it.outline().aspect, 0.51 + down).corners,
+        )
+        for it in places
+    ]
+    pairs = []
+    for cell, met in zip(cells, overlaps(reaches, places), strict=True):
+        steps = {cells[at]: (_middle(cells[at]) - _middle(cell)) @ (across, down) for at, _ in met}
+        near = [it for it, step in steps.items() if 0 < step < _PITCH**2 * cell.candidate.height]
+        pairs += [(cell, min(near, key=steps.__getitem__))] if near else []
+    return pairs
+
+
+def _middle(cell: Reading) -> Floats:
+    return np.asarray(cell.candidate.corners.mean(axis=0))
+
+
+def _is_divided(one: Reading, other: Reading) -> bool:
+    """Whether an upright line, or a tick from below, lies between the two."""
+    between = _spanning([one, other]).part(0.4, 0, 0.6, 1.3)
+    shades = grey(line_crop(one.candidate.view, between, _SAMPLES, _SAMPLES)).astype(np.int16)
+    return bool(
+        (np.abs(shades - np.median(shades, axis=1, keepdims=True)) > _CONTRAST).mean(axis=0).max() > _TICK
+    )
+
+
+def _spanning(cells: Sequence[Reading]) -> Outline:
+    (start, _, _, below), end = cells[0].outline.corners, cells[-1].outline.corners[1]
+    return Outline(np.array([start, end, end + below - start, below]))
+
+
+def _as_one(cells: Sequence[Reading]) -> Reading:
+    outline = _spanning(cells)
+    to_fractions = np.linalg.inv(outline.corners[[1, 3]] - outline.corners[0])
+    boxes = np.concatenate([cell.outline.around(cell.bounds)[:, ::2] for cell in cells])
+    scores, risks, styles = map(
+        np.concatenate, zip(*((it.scores, it.risks, it.styles) for it in cells), strict=True)
+    )
+    bounds = ((boxes - outline.corners[0]) @ to_fractions).reshape(-1, 4)
+    return Reading(cells[0].candidate, outline, [it.text for it in cells], scores, risks, bounds, styles)

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageFilter
 
 from pipeocr import OcrError, Options
 from support.drawing import Sheet, bounds, page_of
@@ -43,7 +43,7 @@ def test_characters_come_on_request_in_their_places(engine):
 
 def test_a_words_confidence_is_lowest_where_it_is_damaged(engine):
     page = page_of("every harbour needs a keeper")
-    ImageDraw.Draw(page).ellipse((152, 38, 182, 62), "black")
+    page.paste(page.crop((112, 30, 226, 70)).filter(ImageFilter.GaussianBlur(4.5)), (112, 30))
     confidences = [word.confidence for word in engine.read(page).lines[0].words]
     assert confidences[1] < 0.9 < min(confidences[0], *confidences[-3:])
 

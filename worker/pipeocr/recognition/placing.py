@@ -121,7 +121,7 @@ def place(ink: NDArray[np.uint8], centres: Floats, advances: Floats) -> Placemen
     down = sums[:, 1::2] - sums[:, ::2]
     rows = down[1:] > down[:-1]
     tops, bottoms = rows.argmax(axis=0), height - rows[::-1].argmax(axis=0)
-    is_inked = rows.any(axis=0)
+    is_inked = np.asarray(rows.any(axis=0))
     if 0 < is_inked.sum() < len(is_inked):  # the others were placed just beside their ink
         tops[~is_inked], bottoms[~is_inked] = (
             np.sort(it[is_inked])[is_inked.sum() // 2] for it in (tops, bottoms)

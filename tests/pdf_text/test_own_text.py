@@ -58,6 +58,21 @@ def test_a_picture_beside_the_text_is_read_as_well(engine):
     ]
 
 
+def test_an_emptied_table_is_not_read_but_what_is_drawn_in_one_is(engine):
+    grid = "".join(f"{20 + 60 * x} {10 + 28 * y} 60 28 re S " for x in range(3) for y in range(3))
+    grid += at(24, 76, "Harbour") + at(84, 48, "Ships") + "q 0 0.5 0.7 rg 205 10 90 40 re f Q "
+    result = engine.read(drawn(grid), Options(diagnostics=True))
+    assert (result.text.split(), result.warnings, result.diagnostics.rejected) == (
+        ["Harbour", "Ships"],
+        (),
+        (),
+    )
+    assert (
+        "4471"
+        in engine.read(drawn(grid + "56 0 0 24 142 12 cm /I Do", {"I": page_of("4471", margin=4)})).text
+    )
+
+
 def with_hidden_layer(document, page):
     layer = document.make_indirect(Dictionary(Type=Name.OCG, Name="Notes"))
     document.Root.OCProperties = Dictionary(OCGs=[layer], D=Dictionary(OFF=[layer]))
@@ -142,7 +157,7 @@ def test_ligatures_are_spelt_out_whatever_the_file_calls_them(engine, meanings):
     )
     result = engine.read(data)
     assert result.text == "A significant flood in the field\nwas briefly defined as final"
-    assert sources(result) == {"pdf"}
+    assert sum(len(line.words) for line in result.lines if line.source == "pixels") <= 1
 
 
 @pytest.mark.parametrize(
@@ -157,6 +172,11 @@ def test_ligatures_are_spelt_out_whatever_the_file_calls_them(engine, meanings):
 def test_other_scripts_come_from_the_file(engine, text):
     result = engine.read(set_pdf(text))
     assert (result.text, sources(result), result.warnings) == (text, {"pdf"}, ())
+
+
+@pytest.mark.parametrize("meaning", ["n", "¦", "\uf0b7"])
+def test_a_bullet_is_one_whatever_its_code(engine, meaning):
+    assert engine.read(set_pdf("• First item", meanings={"•": meaning})).text == "• First item"
 
 
 def test_an_arabic_ligature_keeps_its_order(engine):

@@ -1,7 +1,7 @@
 """A PDF's own text, where it is true. The page as it is shown decides, and whatever fails is left in the pixels."""
 
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
@@ -10,13 +10,13 @@ import cv2
 import numpy as np
 
 from pipeocr.runtime.guard import Guard
-from pipeocr.values.geometry import Box
-from pipeocr.values.page import Glyph, Page, PdfText, Raster
+from pipeocr.values.page import Glyph, Page
 from pipeocr_protocol import Line, Options, Rotation
 
 from .checking import Check, ReadLines
 from .clusters import clusters_of
 from .lines import lines_of, with_measured_fonts
+from .painting import painted_out
 from .setting import Letters, SetLine, set_lines
 
 _SMALLEST_INCHES = 2 / 72  # text under two points is there to be found, and not to be read
@@ -59,7 +59,8 @@ def take_text(
         width = int(_RECOGNISER_HEIGHT * (last.end - first.start) / (first.extent[3] - first.extent[1]))
         guard.limits.check("max_line_width", width, "recognise", "a line is {} pixels wide when scaled")
         turns[round(first.glyph.degrees / 90) % 4] += sum(map(len, line.words))
-    pixels = _painted_out(page.pixels, page.text, [word for line in trusted for word in line.words], guard)
+    taken = [[letter.glyph for letter in word] for line in trusted for word in line.words]
+    pixels = painted_out(page.pixels, page.text, taken, page.dpi[0], guard)
     return OwnText(
         lines_of(trusted, page.size, characters=bool(options.characters)),
         replace(page, pixels=pixels, text=None),
@@ -98,24 +99,3 @@ def _trusted_parts(line: SetLine, check: Check, allowlist: str | None) -> Iterat
         for is_trusted, words in groupby(map(trusted, line.words), bool)
         if is_trusted
     )
-
-
-def _painted_out(pixels: Raster, text: PdfText, words: Sequence[Letters], guard: Guard) -> Raster:
-    """Under each word, what the page shows without text; but any other text that crosses the word stays."""
-    # The pipeline would raise the contrast of text that is too faint to see, once nothing else is left.
-    hidden = [glyph for glyph in text.glyphs if not glyph.layer]
-    if not words and not hidden:
-        return pixels
-    guard.hold(pixels.nbytes, "recognise")
-    guard.afford(3 * text.ink.nbytes, "recognise")
-    height, width = text.ink.shape
-    ink, taken = text.ink.copy(), np.zeros_like(text.ink)
-    for glyphs in [*([letter.glyph for letter in word] for word in words), *([glyph] for glyph in hidden)]:
-        # The fringe of a glyph reaches a pixel beyond its outline.
-        box = Box.around(np.array([glyph.box for glyph in glyphs]), 1).within(width, height)
-        for layer in {glyph.layer for glyph in glyphs}:
-            box.of(ink)[...] &= 0xFF ^ layer
-        box.of(taken)[...] = 1
-    taken &= ink == 0
-    backdrop = text.backdrop if pixels.ndim == 3 else cv2.extractChannel(text.backdrop, 0)
-    return np.asarray(cv2.copyTo(backdrop, taken, pixels.copy()), np.uint8)

@@ -16,7 +16,15 @@ from pipeocr.values.page import Glyph
 from pipeocr.values.script import has_right_to_left, is_wide
 
 from .clusters import UNKNOWN
-from .comparing import agree, aligned, claim, is_latin, is_latin_in_disguise
+from .comparing import (
+    LIGATURE_LETTERS,
+    agree,
+    aligned,
+    claim,
+    is_latin,
+    is_latin_in_disguise,
+    may_be_ligature,
+)
 from .setting import Letters, SetLine, extent_of
 
 ReadLines = Callable[[Sequence[Corners]], list[str]]
@@ -28,6 +36,7 @@ _SAMPLES = 3
 _MOST_WRONG = 1 / 3
 _SHORTEST_TELLING_WORD = 4
 _EVERYDAY, _ENOUGH_LETTERS = frozenset(".,:;?-–—'‘’“”()[]{}<>/_=*"), 10
+_TWO_LETTERS = 1.6  # times the width of one
 _LEAST_EMS = 2  # a shorter word costs as much to read
 _MARGIN = 0.12  # around a word that is read, in heights of the word
 # These stand for the text of a whole script's glyphs, which are judged together.
@@ -60,9 +69,11 @@ class Check:
         self._votes: dict[_Kind, list[bool]] = defaultdict(list)
         # For each font's words in a script that cannot be read, whether they are really Latin.
         self._disguises: dict[int, list[bool]] = defaultdict(list)
-        self._ligatures: set[_Kind] = set()
+        kinds = set().union(*self._kinds.values())
+        self._ligatures = _too_wide(kinds)
+        self._certain = frozenset(self._ligatures)
 
-        self._read(_wanted_first(set().union(*self._kinds.values())))
+        self._read(_wanted_first(kinds))
         false = self._find_false_fonts()
         again = {kind: _SAMPLES for kind, votes in self._votes.items() if not all(votes)}
         # A file may give the same wrong letter for two ligatures, so each one is read.
@@ -142,7 +153,10 @@ class Check:
             doubted = []
             for (line, word), text in zip(chosen, readings, strict=True):
                 reading = "".join(unicodedata.normalize("NFKC", text).split())
-                if read is self._readers[-1] or agree("".join(claim(it.glyph) for it in word), reading):
+                is_plain = not any(may_be_ligature(letter.glyph) for letter in word)
+                if read is self._readers[-1] or (
+                    is_plain and agree("".join(claim(it.glyph) for it in word), reading)
+                ):
                     self._tally(word, reading)
                 else:
                     doubted.append((line, word))
@@ -160,7 +174,17 @@ class Check:
                 self._ligatures.add(kind)
             elif kind.text == _UNREADABLE or not (agrees or _tells(claim(glyph), found, len(word))):
                 continue
-            self._votes[kind].append(agrees)
+            self._votes[kind].append(agrees and kind not in self._certain)
+
+
+def _too_wide(kinds: set[_Kind]) -> set[_Kind]:
+    """A second f in a font, and far wider than the first, is a ligature even if the recogniser sees one f."""
+    narrow = [kind for kind in kinds if kind.text in LIGATURE_LETTERS]
+    return {
+        kind
+        for kind in narrow
+        if any(it[:2] == kind[:2] and kind.ems > _TWO_LETTERS * it.ems > 0 for it in narrow)
+    }
 
 
 def _wanted_first(kinds: set[_Kind]) -> dict[_Kind, int]:

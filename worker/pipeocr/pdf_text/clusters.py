@@ -15,6 +15,8 @@ UNKNOWN = "\ufffd"
 # Ligatures, Arabic letters' joining forms, and the radicals that some writers give for the same ideographs.
 _FORMS = re.compile("[\u2e80-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]")
 _IN_ORDER = re.compile("ل[اآأإ]|ا?لله")
+# Fonts of symbols give a bullet the code of some other character, or none.
+_BULLET_CODE = re.compile("[ln\xa1-\xaf\xb8-\xff\u0178\ufffd]")
 _MEANINGLESS = ("Cc", "Cn", "Co", "Cs")
 # TeX draws an accent as a glyph of its own, over its letter.
 _ACCENTS = dict(
@@ -33,10 +35,14 @@ _SOLID = 0.6  # of its box, which a disc fills to 0.79
 
 def clusters_of(text: PdfText, smallest: float) -> list[Glyph]:
     """The glyphs that show, with their marks, and the hidden ones that cut their words short."""
-    glyphs = [_spelt(glyph, text) for glyph in text.glyphs if glyph.size >= smallest]
+    glyphs = [_spelt(glyph) for glyph in text.glyphs if glyph.size >= smallest]
     glyphs = list(_with_marks([glyph for glyph in glyphs if glyph.text]))
     if has_right_to_left("".join(glyph.text for glyph in glyphs)):
         glyphs = list(_with_spaces_on_the_left(glyphs))
+    for at, glyph in enumerate(glyphs):
+        is_alone = glyph.follows_space and (at + 1 == len(glyphs) or glyphs[at + 1].follows_space)
+        if is_alone and glyph.layer and _BULLET_CODE.fullmatch(glyph.text) and _is_bullet(glyph, text):
+            glyphs[at] = glyph._replace(text="•")
     for order in (range(1, len(glyphs)), range(len(glyphs) - 2, -1, -1)):
         for at in order:
             glyph, last = glyphs[at], glyphs[at - order.step]
@@ -49,7 +55,7 @@ def clusters_of(text: PdfText, smallest: float) -> list[Glyph]:
     ]
 
 
-def _spelt(glyph: Glyph, page: PdfText) -> Glyph:
+def _spelt(glyph: Glyph) -> Glyph:
     text = glyph.text
     if not (text.isascii() and text.isprintable()):
         # PDFium reverses the letters of a right-to-left ligature, unless the file gave it as one character.
@@ -59,9 +65,6 @@ def _spelt(glyph: Glyph, page: PdfText) -> Glyph:
         text = "".join(it for it in text.replace("\xad", "-") if unicodedata.category(it) != "Cf")
         if any(unicodedata.category(it) in _MEANINGLESS for it in text):
             text = UNKNOWN
-    # Fonts of symbols give a bullet the code of a letter, or none.
-    if glyph.layer and glyph.follows_space and (text == UNKNOWN or text in "ln§") and _is_bullet(glyph, page):
-        text = "•"
     return glyph if text == glyph.text else glyph._replace(text=text)
 
 

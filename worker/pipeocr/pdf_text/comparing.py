@@ -11,6 +11,7 @@ from pipeocr.values.script import advance
 _LOOK_ALIKES = str.maketrans("I1|!iı05аеорсухкмтнвαεορκτυνχ", "llllllosaeopcyxkmthbaeopktuvx")
 # A ligature is this many times wider than the one letter that a file may give for it.
 _TOO_WIDE = 1.2
+LIGATURE_LETTERS = frozenset("fhilt")
 
 
 def agree(claimed: str, found: str) -> bool:
@@ -43,6 +44,10 @@ def aligned(glyphs: list[Glyph], reading: str) -> list[str]:
         elif start and _is_too_wide(glyphs[owners[start - 1]]):
             seen[owners[start - 1]] += reading[first:last]
     return seen
+
+
+def may_be_ligature(glyph: Glyph) -> bool:
+    return glyph.text in LIGATURE_LETTERS and _is_too_wide(glyph)
 
 
 def _is_too_wide(glyph: Glyph) -> bool:

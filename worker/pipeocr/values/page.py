@@ -62,6 +62,8 @@ class PdfText:
     backdrop: Raster
     # For each pixel, a bit for each layer of text that shows there. Texts that overlap are in different layers.
     ink: Raster
+    # The left, top, right and bottom of all else that may show text: pictures, outlines and annotations.
+    figures: list[tuple[float, float, float, float]]
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,8 @@ def decode(file: BinaryIO, image: Image, guard: Guard, wanted: WantedText) -> Pa
             check_size(width, height, guard, f"at {dpi:.0f} dpi the page")
             check_declared_size(width, height, image)
             images = PageCheck(opened, guard).images_of(nodes) if nodes else []
+            if len(images) > len(contents.images):  # a pattern may draw one anywhere
+                contents.figures.append(page.get_bbox())
             canvas = Canvas(page, width, height, _is_grey(contents, images))
             pixels, text = bare_scan(canvas, contents, images, guard), None
             if pixels is None:
@@ -74,7 +76,7 @@ def _text(
     reveal_blanks(contents.texts)
     objects = [item for item in text_objects(canvas, guard) if item.is_painted]
     if any(wanted == "all" or glyph.is_undrawn for item in objects for glyph in item.glyphs):
-        return visible_text(canvas, pixels, objects, contents.texts, guard)
+        return visible_text(canvas, pixels, objects, contents, guard)
     return None
 
 

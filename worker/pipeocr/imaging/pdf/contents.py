@@ -1,5 +1,6 @@
 """What a PDF page is made of, and so the resolution at which to render it."""
 
+import ctypes
 import math
 from collections import Counter
 from collections.abc import Iterator
@@ -17,6 +18,8 @@ from ..checks import POINTS_AN_INCH, check_size
 _DRAWN_DPI = (200, 600)
 _LEAST_SCAN_DPI = 1  # a coarser image is a flat backdrop
 _SCAN_SHARE = 0.1  # of the page; a smaller image is a logo or a signature
+_RECTANGLE_SEGMENTS = 5
+_BOX_POINTS = (3, 24)  # a squarish rectangle of this size may be a bullet or a box to tick
 _LAYERED = 1.5  # images that cover the page more than once are layers, whose sharp masks PDFium hides
 
 
@@ -27,6 +30,7 @@ class Contents:
     large_images: list[Any]  # those that are more than a logo
     is_drawn: bool  # whether it shows anything but images
     texts: list[Any]  # those that are painted
+    figures: list[tuple[float, float, float, float]]  # the bounds of all else that may show text
 
 
 def contents_of(page: Any, unit: float, guard: Guard) -> Contents:
@@ -34,16 +38,20 @@ def contents_of(page: Any, unit: float, guard: Guard) -> Contents:
     page_area = math.prod(page.get_size())
     images: list[tuple[Any, int]] = []
     texts: list[Any] = []
+    figures = list(_annotations(page))
     # A scan may come in strips, so images are gathered by their resolution.
     shares: Counter[int] = Counter()
     finest: dict[int, float] = {}
     is_drawn = raw.FPDFPage_GetAnnotCount(page) > 0
     top = (raw.FPDFPage_GetObject(page, index) for index in range(raw.FPDFPage_CountObjects(page)))
     for item, outer in _leaves(top, PdfMatrix(), guard):
-        if raw.FPDFPageObj_GetType(item) != raw.FPDF_PAGEOBJ_IMAGE:
+        kind = raw.FPDFPageObj_GetType(item)
+        if kind != raw.FPDF_PAGEOBJ_TEXT:
+            figures += _as_figure(item, kind, outer)
+        if kind != raw.FPDF_PAGEOBJ_IMAGE:
             if raw.FPDFTextObj_GetTextRenderMode(item) != raw.FPDF_TEXTRENDERMODE_INVISIBLE:
                 is_drawn = True
-                texts += [item] * (raw.FPDFPageObj_GetType(item) == raw.FPDF_PAGEOBJ_TEXT)
+                texts += [item] * (kind == raw.FPDF_PAGEOBJ_TEXT)
             continue
         header = raw.FPDF_IMAGEOBJ_METADATA()
         raw.FPDFImageObj_GetImageMetadata(item, None, header)
@@ -67,6 +75,7 @@ def contents_of(page: Any, unit: float, guard: Guard) -> Contents:
         [image for image, dpi in images if shares[dpi] >= _SCAN_SHARE],
         is_drawn,
         texts,
+        figures,
     )
 
 
@@ -83,6 +92,27 @@ def _decodes(image: Any) -> bool:
     if bitmap := raw.FPDFImageObj_GetBitmap(image):
         raw.FPDFBitmap_Destroy(bitmap)
     return bool(bitmap)
+
+
+def _as_figure(item: Any, kind: int, outer: Any) -> list[tuple[float, float, float, float]]:
+    """Its bounds, unless it is a rule or a filled cell. Letters in outline have more sides than those."""
+    sides = [ctypes.c_float() for _ in range(4)]
+    raw.FPDFPageObj_GetBounds(item, *sides)
+    left, bottom, right, top = bounds = outer.on_rect(*(side.value for side in sides))
+    if kind == raw.FPDF_PAGEOBJ_PATH and raw.FPDFPath_CountSegments(item) <= _RECTANGLE_SEGMENTS:
+        narrow, wide = sorted((right - left, top - bottom))
+        return [bounds] if _BOX_POINTS[0] < wide < min(_BOX_POINTS[1], 2 * narrow) else []
+    return [bounds]
+
+
+def _annotations(page: Any) -> Iterator[tuple[float, float, float, float]]:
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation, box = raw.FPDFPage_GetAnnot(page, index), raw.FS_RECTF()
+        if raw.FPDFAnnot_GetSubtype(annotation) != raw.FPDF_ANNOT_LINK and raw.FPDFAnnot_GetRect(
+            annotation, box
+        ):
+            yield box.left, box.bottom, box.right, box.top
+        raw.FPDFPage_CloseAnnot(annotation)
 
 
 def _leaves(items: Iterator[Any], outer: Any, guard: Guard) -> Iterator[tuple[Any, Any]]:

@@ -16,6 +16,7 @@ from pypdfium2 import raw
 from pipeocr.runtime.guard import Guard
 from pipeocr.values.page import Glyph, PdfText, Raster
 
+from .contents import Contents
 from .glyphs import TextObject, address
 from .rendering import Canvas
 
@@ -26,9 +27,9 @@ _MOST_LAYERS = 4
 
 
 def visible_text(
-    canvas: Canvas, pixels: Raster, objects: list[TextObject], handles: Sequence[Any], guard: Guard
+    canvas: Canvas, pixels: Raster, objects: list[TextObject], contents: Contents, guard: Guard
 ) -> PdfText:
-    """`handles` are all the page's text objects, with the copies that PDFium leaves out of its text."""
+    handles = contents.texts  # with the copies that PDFium leaves out of `objects`
     guard.hold(pixels.nbytes + canvas.width * canvas.height, "decode")
     guard.afford(3 * pixels.nbytes + 5 * canvas.width * canvas.height, "decode")
     undrawn = [item for item in objects if any(glyph.is_undrawn for glyph in item.glyphs)]
@@ -53,7 +54,18 @@ def visible_text(
         bits = iter((shows * (1 << number if number + 1 < _MOST_LAYERS else 0)).tolist())
         judged |= {id(item): [Glyph(*glyph[:-1], next(bits)) for glyph in item.glyphs] for item in layer}
     glyphs = [glyph for item in objects for glyph in judged[id(item)]]
-    return PdfText(glyphs, _render_without(handles, canvas, guard) if others else without, ink)
+    return PdfText(
+        glyphs,
+        _render_without(handles, canvas, guard) if others else without,
+        ink,
+        _figures(canvas, contents),
+    )
+
+
+def _figures(canvas: Canvas, contents: Contents) -> list[tuple[float, float, float, float]]:
+    to_pixels = canvas.to_pixels()
+    corners = np.nan_to_num(np.reshape(contents.figures, (-1, 2, 2)) @ to_pixels[:2, :2] + to_pixels[2, :2])
+    return [(a, b, c, d) for a, b, c, d in np.sort(corners, axis=1).reshape(-1, 4).tolist()]
 
 
 def _layers(objects: list[TextObject], canvas: Canvas) -> list[list[TextObject]]:

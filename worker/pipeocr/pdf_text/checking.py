@@ -37,6 +37,7 @@ _MOST_WRONG = 1 / 3
 _SHORTEST_TELLING_WORD = 4
 _EVERYDAY, _ENOUGH_LETTERS = frozenset(".,:;?-–—'‘’“”()[]{}<>/_=*"), 10
 _TWO_LETTERS = 1.6  # times the width of one
+_RAISED_MARKS = frozenset("'\"‘’“”*°")  # which the recogniser gives for a superscript
 _LEAST_EMS = 2  # a shorter word costs as much to read
 _MARGIN = 0.12  # around a word that is read, in heights of the word
 # These stand for the text of a whole script's glyphs, which are judged together.
@@ -69,6 +70,8 @@ class Check:
         self._votes: dict[_Kind, list[bool]] = defaultdict(list)
         # For each font's words in a script that cannot be read, whether they are really Latin.
         self._disguises: dict[int, list[bool]] = defaultdict(list)
+        # The kinds in whose place some other character was clearly read, in a word that was otherwise made out.
+        self._replaced: set[_Kind] = set()
         kinds = set().union(*self._kinds.values())
         self._ligatures = _too_wide(kinds)
         self._certain = frozenset(self._ligatures)
@@ -128,9 +131,11 @@ class Check:
         """One glyph is refuted only where the recogniser is at its best: Latin letters and digits."""
         if kind.is_script or _mostly(self._votes[kind]):
             return False
+        if kind in self._ligatures or kind not in self._replaced:
+            return kind in self._ligatures
         # A font for another script draws its own digits at the codes of ours.
         is_digit = kind.text.isdecimal() and kind.font not in self._disguises
-        return kind in self._ligatures or is_digit or (is_latin(kind.text) and kind.text.isalpha())
+        return is_digit or (is_latin(kind.text) and kind.text.isalpha())
 
     def _find_false_fonts(self) -> set[int]:
         verdicts: dict[int, list[bool]] = defaultdict(list)
@@ -174,6 +179,8 @@ class Check:
                 self._ligatures.add(kind)
             elif kind.text == _UNREADABLE or not (agrees or _tells(claim(glyph), found, len(word))):
                 continue
+            if not agrees and all(seen) and found not in _RAISED_MARKS:
+                self._replaced.add(kind)
             self._votes[kind].append(agrees and kind not in self._certain)
 
 

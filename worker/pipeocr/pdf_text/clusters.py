@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -30,13 +30,15 @@ _ACCENTS = dict(
 _ABUTTING = 0.15
 _BULLET_SIDES = (0.2, 0.8)
 _EMPTY = 0.01
+_MARK_LEVELS = (-1.15, 0.45)  # below the baseline
+_FURTHEST_MARK = 100  # in glyphs: about a line
 _SOLID = 0.6  # of its box, which a disc fills to 0.79
 
 
 def clusters_of(text: PdfText, smallest: float) -> list[Glyph]:
     """The glyphs that show, with their marks, and the hidden ones that cut their words short."""
     glyphs = [_spelt(glyph) for glyph in text.glyphs if glyph.size >= smallest]
-    glyphs = list(_with_marks([glyph for glyph in glyphs if glyph.text]))
+    glyphs = _with_marks([glyph for glyph in glyphs if glyph.text])
     if has_right_to_left("".join(glyph.text for glyph in glyphs)):
         glyphs = list(_with_spaces_on_the_left(glyphs))
     for at, glyph in enumerate(glyphs):
@@ -79,32 +81,25 @@ def _is_bullet(glyph: Glyph, page: PdfText) -> bool:
     return bool(ink.size and middle.all() and np.count_nonzero(ink) > _SOLID * ink.size)
 
 
-def _with_marks(glyphs: Sequence[Glyph]) -> Iterator[Glyph]:
-    """Each accent or combining mark joins the letter under it, which comes just before or just after it."""
-    last: Glyph | None = None
-    for glyph in glyphs:
-        if last and _lies_on(glyph, last):
-            last = _marked(last, glyph)
-        elif last and _lies_on(last, glyph):
-            last = _marked(glyph, last)._replace(follows_space=last.follows_space)
-        else:
-            yield from [last] if last else ()
-            last = glyph
-    yield from [last] if last else ()
+def _with_marks(glyphs: list[Glyph]) -> list[Glyph]:
+    """Each accent or combining mark joins the letter under it, which the file draws at about the same time."""
+    joined: list[Glyph | None] = list(glyphs)
+    for at, mark in enumerate(glyphs):
+        if mark.text in _ACCENTS or (not mark.text.isascii() and unicodedata.category(mark.text[0]) == "Mn"):
+            for near in (at + side * step for step in range(1, _FURTHEST_MARK) for side in (-1, 1)):
+                if 0 <= near < len(glyphs) and (letter := joined[near]) and _lies_on(mark, letter):
+                    spaced = letter.follows_space or (near == at + 1 and mark.follows_space)
+                    joined[at], joined[near] = None, _marked(letter, mark)._replace(follows_space=spaced)
+                    break
+    return [glyph for glyph in joined if glyph]
 
 
 def _lies_on(mark: Glyph, letter: Glyph) -> bool:
-    if mark.text not in _ACCENTS and (mark.text.isascii() or unicodedata.category(mark.text[0]) != "Mn"):
+    if not letter.text[0].isalpha() or letter.text in _ACCENTS or bool(mark.layer) != bool(letter.layer):
         return False
     left, top, right, bottom = mark.box
-    along, across = letter.measure((left + right) / 2, (top + bottom) / 2)
-    is_over = 0 <= along <= letter.advance and abs(across) < 1.3 * letter.size
-    return (
-        is_over
-        and letter.text[0].isalpha()
-        and letter.text not in _ACCENTS
-        and bool(mark.layer) == bool(letter.layer)
-    )
+    along, below = letter.measure((left + right) / 2, (top + bottom) / 2)
+    return 0 <= along <= letter.advance and _MARK_LEVELS[0] < below / letter.size < _MARK_LEVELS[1]
 
 
 def _marked(letter: Glyph, mark: Glyph) -> Glyph:

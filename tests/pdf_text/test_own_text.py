@@ -5,11 +5,14 @@ import io
 import numpy as np
 import pikepdf
 import pytest
+from fontTools.pens.qu2cuPen import Qu2CuPen
+from fontTools.pens.recordingPen import RecordingPen
+from fontTools.ttLib import TTFont
 from pikepdf import Dictionary, Name
 
 from pipeocr import Limits, OcrError, Options
 from support.decoding import decode
-from support.drawing import bounds, box, page_of
+from support.drawing import bounds, box, font, page_of
 from support.files import add_page, pdf_image, saved, set_pdf
 
 LINES = ["Invoice Il1-O0: rn/m, 5S & {x_y}", "The harbour master wrote it down."]
@@ -71,6 +74,40 @@ def test_an_emptied_table_is_not_read_but_what_is_drawn_in_one_is(engine):
         "4471"
         in engine.read(drawn(grid + "56 0 0 24 142 12 cm /I Do", {"I": page_of("4471", margin=4)})).text
     )
+
+
+def outlined(text, x, y):
+    """Operators that fill each letter's outline at 14 points, as a design program leaves text."""
+    source, operators = TTFont(font(10).path), []
+    for letter in text:
+        glyph = source.getGlyphSet()[source.getBestCmap()[ord(letter)]]
+        glyph.draw(Qu2CuPen(pen := RecordingPen(), 1, all_cubic=True))
+        names = {"moveTo": "m", "lineTo": "l", "curveTo": "c", "closePath": "h"}
+        steps = (
+            " ".join(f"{a:.0f} {b:.0f}" for a, b in points) + f" {names[kind]}" for kind, points in pen.value
+        )
+        operators.append(f"q {14 / 2048:f} 0 0 {14 / 2048:f} {x:f} {y} cm {' '.join(steps)} f Q")
+        x += 14 * glyph.width / 2048
+    return " ".join(operators)
+
+
+def test_outlines_clipping_text_and_tiles_are_read_from_the_pixels(engine):
+    def with_tile(document, page):
+        entries = {"PatternType": 1, "PaintType": 1, "TilingType": 1, "XStep": 300, "YStep": 100}
+        tile = document.make_stream(at(12, 30, "Bill to-day").encode(), BBox=[0, 0, 300, 100], **entries)
+        tile.Resources = Dictionary(Font=page.Resources.Font)
+        page.Resources.Pattern = Dictionary(P=tile)
+
+    for content in (
+        outlined("Bill to-day", 12, 30),
+        "q BT 7 Tr /F 14 Tf 12 30 Td (Bill to-day) Tj ET 0 20 200 30 re f Q",
+        "/Pattern cs /P scn 0 0 300 60 re f",
+    ):
+        assert engine.read(drawn(at(12, 80, "Typed") + content, change=with_tile)).text.split() == [
+            "Typed",
+            "Bill",
+            "to-day",
+        ]
 
 
 def with_hidden_layer(document, page):

@@ -10,6 +10,9 @@ from pipeocr.values.geometry import Box
 from pipeocr.values.page import Glyph, PdfText, Raster
 
 _PAPER = 250  # and lighter
+_EVEN = 12  # the most that one colour varies
+# In inches.
+_BULLET, _BORDER, _LARGEST_LETTER = 0.08, 0.03, 1
 
 
 def painted_out(
@@ -35,21 +38,40 @@ def painted_out(
     rest = np.asarray(cv2.copyTo(backdrop, taken, pixels.copy()), np.uint8)
     if words:
         for figure in text.figures:
-            Box.around(np.array(figure), 1).within(width, height).of(ink)[...] = 1
-        _erase_ruling(rest, ink, dpi)
+            box = Box.around(np.array(figure)).within(width, height)
+            if box.area and not _is_plain(box.of(rest), dpi):
+                box.of(ink)[...] = 1
+        _erase_decoration(rest, ink, dpi)
     return rest
 
 
-def _erase_ruling(pixels: Raster, may_be_text: Raster, dpi: float) -> None:
-    """Takes out each shape longer than an inch that has no text on it. An emptied table would be read as 品."""
+def _is_plain(figure: Raster, dpi: float) -> bool:
+    """Whether it is a bullet, or a panel of one colour within its border. A box to tick is neither."""
+    height, width = figure.shape[:2]
+    is_dot = max(width, height) < min(_BULLET * dpi, 1.5 * min(width, height))
+    if not is_dot and width < min(1.5 * height, _LARGEST_LETTER * dpi):
+        return False
+    inset = min(round(_BORDER * dpi), round(0.3 * min(width, height)))
+    inside = np.atleast_3d(figure[inset : height - inset, inset : width - inset])
+    if not inside.size:
+        return False
+    darkest, lightest = inside.min(axis=0).min(axis=0), inside.max(axis=0).max(axis=0)
+    return bool((lightest - darkest).max() < _EVEN and (lightest.min() < _PAPER or not is_dot))
+
+
+def _erase_decoration(pixels: Raster, may_be_text: Raster, dpi: float) -> None:
+    """Takes out the rules and fills with no text left on or beside them. An emptied table would be read as 品."""
+    if not cv2.countNonZero(may_be_text):
+        pixels.fill(255)
+        return
     channels = pixels.size // may_be_text.size
     marked = cv2.bitwise_not(cv2.inRange(pixels, np.full(channels, float(_PAPER)), np.full(channels, 255.0)))
     # Each with all that it encloses, so that a table is kept whole if one of its cells is still to be read.
     outlines, _ = cv2.findContours(marked, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     for outline in outlines:
         left, top, width, height = cv2.boundingRect(outline)
-        if max(width, height) > dpi:
-            box, shape = Box(left, top, left + width, top + height), np.zeros((height, width), np.uint8)
-            cv2.drawContours(shape, [outline], 0, (1,), cv2.FILLED, offset=(-left, -top))
-            if not cv2.countNonZero(cv2.copyTo(box.of(may_be_text), shape)):
-                cv2.drawContours(pixels, [outline], 0, (255, 255, 255), cv2.FILLED)
+        box = Box(left, top, left + width, top + height)
+        if max(width, height) < _LARGEST_LETTER * dpi:  # in outline, an l or a dash is a rectangle
+            box = Box.around(np.array(box), _LARGEST_LETTER * dpi).within(*may_be_text.shape[::-1])
+        if not cv2.countNonZero(box.of(may_be_text)):
+            cv2.drawContours(pixels, [outline], 0, (255, 255, 255), cv2.FILLED)

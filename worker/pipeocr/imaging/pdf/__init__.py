@@ -48,8 +48,9 @@ def decode(file: BinaryIO, image: Image, guard: Guard, wanted: WantedText) -> Pa
             width, height = (max(1, round(side * dpi)) for side in inches)
             check_size(width, height, guard, f"at {dpi:.0f} dpi the page")
             check_declared_size(width, height, image)
-            images = PageCheck(opened, guard).images_of(nodes) if nodes else []
-            if len(images) > len(contents.images):  # a pattern may draw one anywhere
+            check = PageCheck(opened, guard)
+            images = check.images_of(nodes) if nodes else []
+            if check.draws_tiles or not nodes:  # a tile may hold anything, and PDFium sees only what it fills
                 contents.figures.append(page.get_bbox())
             canvas = Canvas(page, width, height, _is_grey(contents, images))
             pixels, text = bare_scan(canvas, contents, images, guard), None

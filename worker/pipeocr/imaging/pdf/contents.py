@@ -46,10 +46,11 @@ def contents_of(page: Any, unit: float, guard: Guard) -> Contents:
     top = (raw.FPDFPage_GetObject(page, index) for index in range(raw.FPDFPage_CountObjects(page)))
     for item, outer in _leaves(top, PdfMatrix(), guard):
         kind = raw.FPDFPageObj_GetType(item)
-        if kind != raw.FPDF_PAGEOBJ_TEXT:
+        mode = raw.FPDFTextObj_GetTextRenderMode(item)
+        if kind != raw.FPDF_PAGEOBJ_TEXT or mode == raw.FPDF_TEXTRENDERMODE_CLIP:
             figures += _as_figure(item, kind, outer)
         if kind != raw.FPDF_PAGEOBJ_IMAGE:
-            if raw.FPDFTextObj_GetTextRenderMode(item) != raw.FPDF_TEXTRENDERMODE_INVISIBLE:
+            if mode != raw.FPDF_TEXTRENDERMODE_INVISIBLE:
                 is_drawn = True
                 texts += [item] * (kind == raw.FPDF_PAGEOBJ_TEXT)
             continue
@@ -99,10 +100,19 @@ def _as_figure(item: Any, kind: int, outer: Any) -> list[tuple[float, float, flo
     sides = [ctypes.c_float() for _ in range(4)]
     raw.FPDFPageObj_GetBounds(item, *sides)
     left, bottom, right, top = bounds = outer.on_rect(*(side.value for side in sides))
-    if kind == raw.FPDF_PAGEOBJ_PATH and raw.FPDFPath_CountSegments(item) <= _RECTANGLE_SEGMENTS:
+    # A rectangle that is painted through a mask can show anything.
+    is_solid = kind == raw.FPDF_PAGEOBJ_PATH and not raw.FPDFPageObj_HasTransparency(item)
+    if is_solid and raw.FPDFPath_CountSegments(item) <= _RECTANGLE_SEGMENTS and not _is_shaped_by_clip(item):
         narrow, wide = sorted((right - left, top - bottom))
         return [bounds] if _BOX_POINTS[0] < wide < min(_BOX_POINTS[1], 2 * narrow) else []
     return [bounds]
+
+
+def _is_shaped_by_clip(item: Any) -> bool:
+    """Letters are sometimes a rectangle of colour, clipped to their outlines."""
+    clip = raw.FPDFPageObj_GetClipPath(item)
+    counts = (raw.FPDFClipPath_CountPathSegments(clip, at) for at in range(raw.FPDFClipPath_CountPaths(clip)))
+    return any(count > _RECTANGLE_SEGMENTS for count in counts)
 
 
 def _annotations(page: Any) -> Iterator[tuple[float, float, float, float]]:

@@ -38,6 +38,7 @@ class PageCheck:
         self._document, self._guard = document, guard
         self._seen: set[tuple[int, int]] = set()
         self._images: list[Stream] = []
+        self.draws_tiles = False
 
     def images_of(self, nodes: list[Dictionary]) -> list[Stream]:
         """Check a page, given with its ancestors. The images that it draws are left for `check_images`."""
@@ -69,6 +70,7 @@ class PageCheck:
                 if kind == Name.Font:
                     self._font(item)
                 elif not (kind == Name.Pattern and isinstance(item, Dictionary)):  # a gradient
+                    self.draws_tiles |= kind == Name.Pattern
                     self._drawing(item, resources, depth)
 
     def _drawing(self, item: Any, resources: Any, depth: int) -> None:

@@ -174,8 +174,11 @@ class _Reader:
         return x * a + y * c + e, x * b + y * d + f
 
     def _box(self, x0: float, y0: float, x1: float, y1: float) -> tuple[float, float, float, float]:
-        (x0, y0), (x1, y1) = self._point(x0, y0), self._point(x1, y1)
-        return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
+        a, b, c, d, e, f = self._to_pixels
+        x0, y0, x1, y1 = x0 * a + y0 * c + e, x0 * b + y0 * d + f, x1 * a + y1 * c + e, x1 * b + y1 * d + f
+        if x0 > x1:
+            x0, x1 = x1, x0
+        return (x0, y0, x1, y1) if y0 < y1 else (x0, y1, x1, y0)
 
 
 def _described(font: Any, number: int) -> Font:

@@ -3,13 +3,10 @@
 The recogniser makes mistakes of its own, so it is asked only to confirm.
 """
 
-import math
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Container, Sequence
-from heapq import heappop, heappush
-from typing import NamedTuple
 
 from pipeocr.values.geometry import Corners
 from pipeocr.values.page import Glyph
@@ -17,7 +14,6 @@ from pipeocr.values.script import has_right_to_left, is_wide
 
 from .clusters import UNKNOWN
 from .comparing import (
-    LIGATURE_LETTERS,
     agree,
     aligned,
     claim,
@@ -25,35 +21,20 @@ from .comparing import (
     is_latin_in_disguise,
     may_be_ligature,
 )
-from .setting import Letters, SetLine, extent_of
+from .sampling import SAMPLES, UNREADABLE, WIDE, Kind, corners_of, cover, too_wide, wanted_first
+from .setting import Letters, SetLine
 
 ReadLines = Callable[[Sequence[Corners]], list[str]]
 
 _LIGATURE = re.compile("f?f[bhijklt]|ff|Th|tt?i|t[ft]|[cs]t")
-# A glyph that is not confirmed at once gets this many more words. So does a script with too many to check.
-_SAMPLES = 3
+
+
 # With more than this share of its glyphs wrong, none of a font's are believed.
 _MOST_WRONG = 1 / 3
 _SHORTEST_TELLING_WORD = 4
-_EVERYDAY, _ENOUGH_LETTERS = frozenset(".,:;?-–—'‘’“”()[]{}<>/_=*"), 10
-_TWO_LETTERS = 1.6  # times the width of one
+
+
 _RAISED_MARKS = frozenset("'\"‘’“”*°")  # which the recogniser gives for a superscript
-_LEAST_EMS = 2  # a shorter word costs as much to read
-_MARGIN = 0.12  # around a word that is read, in heights of the word
-# These stand for the text of a whole script's glyphs, which are judged together.
-_WIDE, _UNREADABLE = "wide script", "unreadable script"
-
-
-class _Kind(NamedTuple):
-    """Glyphs that claim one letter but differ in width are different glyphs."""
-
-    font: int
-    text: str
-    ems: float = 0
-
-    @property
-    def is_script(self) -> bool:
-        return self.text in (_WIDE, _UNREADABLE)
 
 
 class Check:
@@ -67,18 +48,18 @@ class Check:
         self._words = [(line, word) for line in lines for word in line.words if self._is_worth_reading(word)]
         # What was read in the place of each glyph of a word, and for each kind of glyph whether that agreed.
         self._readings: dict[int, list[str]] = {}
-        self._votes: dict[_Kind, list[bool]] = defaultdict(list)
+        self._votes: dict[Kind, list[bool]] = defaultdict(list)
         # For each font's words in a script that cannot be read, whether they are really Latin.
         self._disguises: dict[int, list[bool]] = defaultdict(list)
         # The kinds in whose place some other character was clearly read, in a word that was otherwise made out.
-        self._replaced: set[_Kind] = set()
+        self._replaced: set[Kind] = set()
         kinds = set().union(*self._kinds.values())
-        self._ligatures = _too_wide(kinds)
+        self._ligatures = too_wide(kinds)
         self._certain = frozenset(self._ligatures)
 
-        self._read(_wanted_first(kinds))
+        self._read(wanted_first(kinds))
         false = self._find_false_fonts()
-        again = {kind: _SAMPLES for kind, votes in self._votes.items() if not all(votes)}
+        again = {kind: SAMPLES for kind, votes in self._votes.items() if not all(votes)}
         # A file may give the same wrong letter for two ligatures, so each one is read.
         again |= dict.fromkeys(self._ligatures, len(self._words))
         self._read({kind: count for kind, count in again.items() if kind.font not in false})
@@ -104,20 +85,20 @@ class Check:
                 checked.append(letter)
         return checked or None
 
-    def _kind(self, glyph: Glyph) -> _Kind:
+    def _kind(self, glyph: Glyph) -> Kind:
         text = glyph.text
         if not text.isascii():
             is_foreign = unicodedata.category(text[0])[0] in "LNM" and text[0] not in self._alphabet
             if glyph.is_undrawn or is_foreign or has_right_to_left(text):
-                return _Kind(glyph.font.number, _UNREADABLE)
+                return Kind(glyph.font.number, UNREADABLE)
             if is_wide(text):
                 # A browser cuts a Chinese font into hundreds of nameless ones.
-                return _Kind(glyph.font.number if glyph.font.name else -1, _WIDE)
-        return _Kind(glyph.font.number, text, round(glyph.advance / glyph.size, 1))
+                return Kind(glyph.font.number if glyph.font.name else -1, WIDE)
+        return Kind(glyph.font.number, text, round(glyph.advance / glyph.size, 1))
 
     def _is_foreign(self, word: Letters) -> bool:
         texts = [kind.text for kind in self._kinds[id(word)] if kind.text[0].isalpha()]
-        return 2 * texts.count(_UNREADABLE) > len(texts)
+        return 2 * texts.count(UNREADABLE) > len(texts)
 
     def _is_worth_reading(self, word: Letters) -> bool:
         if not all(letter.glyph.layer and not letter.glyph.is_undrawn for letter in word):
@@ -127,7 +108,7 @@ class Check:
             return False
         return 2 * sum(kind.text == UNKNOWN for kind in kinds) <= len(word)
 
-    def _is_refuted(self, kind: _Kind) -> bool:
+    def _is_refuted(self, kind: Kind) -> bool:
         """One glyph is refuted only where the recogniser is at its best: Latin letters and digits."""
         if kind.is_script or _mostly(self._votes[kind]):
             return False
@@ -148,13 +129,13 @@ class Check:
         }
         return (false - self._disguises.keys()) | disguised
 
-    def _read(self, wanted: dict[_Kind, int]) -> None:
+    def _read(self, wanted: dict[Kind, int]) -> None:
         unread = [(line, word) for line, word in self._words if id(word) not in self._readings]
         chosen = [
-            unread[at] for at in _cover([(word, set(self._kinds[id(word)])) for _, word in unread], wanted)
+            unread[at] for at in cover([(word, set(self._kinds[id(word)])) for _, word in unread], wanted)
         ]
         for read in self._readers:
-            readings = read([_corners(line, word) for line, word in chosen]) if chosen else []
+            readings = read([corners_of(line, word) for line, word in chosen]) if chosen else []
             doubted = []
             for (line, word), text in zip(chosen, readings, strict=True):
                 reading = "".join(unicodedata.normalize("NFKC", text).split())
@@ -177,63 +158,11 @@ class Check:
             agrees = agree(claim(glyph), found)
             if not agrees and len(word) > 1 and not kind.is_script and _LIGATURE.fullmatch(found):
                 self._ligatures.add(kind)
-            elif kind.text == _UNREADABLE or not (agrees or _tells(claim(glyph), found, len(word))):
+            elif kind.text == UNREADABLE or not (agrees or _tells(claim(glyph), found, len(word))):
                 continue
             if not agrees and all(seen) and found not in _RAISED_MARKS:
                 self._replaced.add(kind)
             self._votes[kind].append(agrees and kind not in self._certain)
-
-
-def _too_wide(kinds: set[_Kind]) -> set[_Kind]:
-    """A second f in a font, and far wider than the first, is a ligature even if the recogniser sees one f."""
-    narrow = [kind for kind in kinds if kind.text in LIGATURE_LETTERS]
-    return {
-        kind
-        for kind in narrow
-        if any(it[:2] == kind[:2] and kind.ems > _TWO_LETTERS * it.ems > 0 for it in narrow)
-    }
-
-
-def _wanted_first(kinds: set[_Kind]) -> dict[_Kind, int]:
-    """Everyday punctuation stands or falls with the letters of its font, where there are enough to tell."""
-    letters = Counter(kind.font for kind in kinds if kind.text.isalnum())
-    return {
-        kind: _SAMPLES if kind.is_script else 1
-        for kind in kinds
-        if kind.text not in _EVERYDAY or letters[kind.font] < _ENOUGH_LETTERS
-    }
-
-
-def _cover(words: list[tuple[Letters, set[_Kind]]], wanted: dict[_Kind, int]) -> list[int]:
-    """Little to read, but for each kind of glyph as many words that hold it as are `wanted`."""
-
-    def cost(at: int) -> float:
-        word, kinds = words[at]
-        gain = len(kinds & wanted.keys())
-        # A lone letter is quick to read, but is easily misread.
-        ems = max(_LEAST_EMS, (word[-1].end - word[0].start) / word[0].glyph.size) + (len(word) < 3)
-        return ems / gain if gain else math.inf
-
-    chosen, queue = [], sorted((cost(at), at) for at in range(len(words)))
-    while wanted and queue and queue[0][0] < math.inf:
-        known, at = heappop(queue)
-        if (now := cost(at)) > known:
-            heappush(queue, (now, at))
-            continue
-        chosen.append(at)
-        for kind in words[at][1] & wanted.keys():
-            wanted[kind] -= 1
-            if not wanted[kind]:
-                del wanted[kind]
-    return chosen
-
-
-def _corners(line: SetLine, word: Letters) -> Corners:
-    left, top, right, bottom = extent_of(word)
-    margin = _MARGIN * (bottom - top)
-    return line.corners([(left - margin, top - margin / 2, right + margin, bottom + margin / 2)]).reshape(
-        4, 2
-    )
 
 
 def _tells(claimed: str, found: str, length: int) -> bool:

@@ -11,7 +11,7 @@ from pipeocr.values.script import advance
 _LOOK_ALIKES = str.maketrans("I1|!iı05аеорсухкмтнвαεορκτυνχ", "llllllosaeopcyxkmthbaeopktuvx")
 # A ligature is this many times wider than the one letter that a file may give for it.
 _TOO_WIDE = 1.2
-LIGATURE_LETTERS = frozenset("fhilt")
+_NARROWEST_LIGATURE = 0.48  # in ems
 
 
 def agree(claimed: str, found: str) -> bool:
@@ -47,7 +47,10 @@ def aligned(glyphs: list[Glyph], reading: str) -> list[str]:
 
 
 def may_be_ligature(glyph: Glyph) -> bool:
-    return glyph.text in LIGATURE_LETTERS and _is_too_wide(glyph)
+    """A hasty reading may see ff or fi as one f."""
+    return (
+        glyph.text == "f" and not glyph.font.monospaced and glyph.advance > _NARROWEST_LIGATURE * glyph.size
+    )
 
 
 def _is_too_wide(glyph: Glyph) -> bool:

@@ -46,9 +46,13 @@ def painted_out(
 
 
 def _is_plain(figure: Raster, dpi: float) -> bool:
-    """Whether it is a bullet, or a panel of one colour within its border. A box to tick is neither."""
+    """Whether it is a bullet, an underline, or a panel of one colour within its border. A box to tick is neither."""
     height, width = figure.shape[:2]
+    if height < min(_BORDER * dpi, width / 4):
+        return True
     is_dot = max(width, height) < min(_BULLET * dpi, 1.5 * min(width, height))
+    if figure.min() >= _PAPER:
+        return True
     if not is_dot and width < min(1.5 * height, _LARGEST_LETTER * dpi):
         return False
     inset = min(round(_BORDER * dpi), round(0.3 * min(width, height)))

@@ -6,7 +6,7 @@ from typing import Any
 import pikepdf
 from pikepdf import Array, Dictionary, Name, Object, Page, Pdf, Stream
 
-from pipeocr.imaging.pdf.glyphs import without_subset_tag
+from pipeocr.imaging.pdf.fonts import without_subset_tag
 from pipeocr.imaging.pdf.streams import font_file, spelling
 
 from .font import to_unicode

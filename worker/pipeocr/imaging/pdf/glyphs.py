@@ -2,7 +2,6 @@
 
 import ctypes
 import math
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import closing
@@ -14,12 +13,9 @@ from pipeocr.runtime.guard import Guard
 from pipeocr.values.page import Font, Glyph
 from pipeocr.values.script import has_right_to_left
 
+from .fonts import described
 from .rendering import Canvas
 
-_BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|^(cm|sf)(ss)?bx|^cmb\d", re.IGNORECASE)
-_ITALIC = re.compile(r"ital|obli|slant|-\w*it$|^(cm|sf)(bx)?(ti|sl)\d", re.IGNORECASE)
-_MONOSPACED = re.compile(r"mono(?!type)|monl|courier|consol|typewriter|^(cm|sf)tt", re.IGNORECASE)
-_ITALIC_FLAG, _BOLD_FLAG = 1 << 6, 1 << 18
 _UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 _LINE_END_HYPHEN = 2  # what PDFium gives for one
 _NO_WIDTH = 0.01  # in points
@@ -63,11 +59,6 @@ def reveal_blanks(handles: Sequence[Any]) -> None:
             raw.FPDFPageObj_SetStrokeWidth(handle, 2 * _NO_WIDTH)
             raw.FPDFPageObj_Transform(handle, 1, 0, 0, 1, 0, 0)  # which measures it again
             raw.FPDFTextObj_SetTextRenderMode(handle, mode)
-
-
-def without_subset_tag(font_name: str) -> str:
-    """PDFium takes the ABCDEF+ off some fonts' names, and leaves it on others."""
-    return font_name.rpartition("+")[2]
 
 
 def address(handle: Any) -> int:
@@ -156,7 +147,7 @@ class _Reader:
     def _setting(self, handle: Any, index: int) -> _Setting:
         font = raw.FPDFTextObj_GetFont(handle)
         if address(font) not in self._fonts:
-            self._fonts[address(font)] = _described(font, len(self._fonts))
+            self._fonts[address(font)] = described(font, len(self._fonts))
         raw.FPDFText_GetMatrix(self._text, index, matrix := raw.FS_MATRIX())
         points = raw.FPDFText_GetFontSize(self._text, index)
         a, b, c, d, _, _ = self._to_pixels
@@ -179,20 +170,6 @@ class _Reader:
         if x0 > x1:
             x0, x1 = x1, x0
         return (x0, y0, x1, y1) if y0 < y1 else (x0, y1, x1, y0)
-
-
-def _described(font: Any, number: int) -> Font:
-    buffer = ctypes.create_string_buffer(raw.FPDFFont_GetBaseFontName(font, None, 0))
-    raw.FPDFFont_GetBaseFontName(font, buffer, len(buffer))
-    name, flags = without_subset_tag(buffer.value.decode("latin-1")), max(0, raw.FPDFFont_GetFlags(font))
-    bold = bool(flags & _BOLD_FLAG or _BOLD.search(name))
-    return Font(
-        number,
-        name,
-        bold,
-        bool(flags & _ITALIC_FLAG or _ITALIC.search(name)),
-        bool(_MONOSPACED.search(name)),
-    )
 
 
 def _is_same_shape(last: Glyph, glyph: Glyph) -> bool:

@@ -11,9 +11,11 @@ from fontTools.ttLib import TTFont
 from pikepdf import Dictionary, Name
 
 from pipeocr import Limits, OcrError, Options
+from pipeocr.export import export
 from support.decoding import decode
 from support.drawing import bounds, box, font, page_of
 from support.files import add_page, pdf_image, saved, set_pdf
+from support.pdfs import pdftotext
 
 LINES = ["Invoice Il1-O0: rn/m, 5S & {x_y}", "The harbour master wrote it down."]
 SCALE = 200 / 72
@@ -292,6 +294,14 @@ def test_options_hold_as_they_do_for_pixels(engine):
     assert {"2041", "15.65"} <= set(digits.text.split())
     assert [len(line.words) for line in engine.read(data, Options(words="line")).lines] == [1, 1, 1]
     assert sources(engine.read(data, Options(words="none"))) == {"pdf"}
+
+
+def test_a_searchable_copy_differs_only_where_the_text_was_wrong(engine):
+    for meanings in ({}, {"ﬁ": "i"}):
+        data = set_pdf("A signiﬁcant tide", *LINES, meanings=meanings, face="serif")
+        copy = export("pdf", [engine.read(data)], data)
+        assert (copy == data) == (not meanings)
+    assert pdftotext(copy).split() == ["A", "significant", "tide", *" ".join(LINES).split()]
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,7 @@ def painted_out(
     height, width = text.ink.shape
     ink, taken = text.ink.copy(), np.zeros_like(text.ink)
     for glyphs in (*words, *hidden):
+        guard.checkpoint("recognise")
         # The fringe of a glyph reaches a pixel beyond its outline.
         box = Box.around(np.array([glyph.box for glyph in glyphs]), 1).within(width, height)
         for layer in {glyph.layer for glyph in glyphs}:
@@ -38,6 +39,7 @@ def painted_out(
     rest = np.asarray(cv2.copyTo(backdrop, taken, pixels.copy()), np.uint8)
     if words:
         for figure in text.figures:
+            guard.checkpoint("recognise")
             box = Box.around(np.array(figure)).within(width, height)
             if box.area and not _is_plain(box.of(rest), dpi):
                 box.of(ink)[...] = 1

@@ -125,6 +125,7 @@ def _rows(placed: Letters, guard: Guard) -> Iterator[Letters]:
     band = median(letter.glyph.size for letter in placed)
     still_open: dict[int, list[_Row]] = defaultdict(list)
     for letter in sorted(placed, key=lambda letter: letter.start):
+        guard.checkpoint("recognise")
         reach = min(math.ceil(1.5 * letter.glyph.size / band), 16)
         own = int(letter.base // band)
         best, least = None, math.inf
@@ -133,7 +134,6 @@ def _rows(placed: Letters, guard: Guard) -> Iterator[Letters]:
                 if (misfit := _misfit(row, letter)) < least:
                     best, least = row, misfit
         if best is None:
-            guard.checkpoint("recognise")
             rows.append(_Row([letter], letter))
             still_open[own] = [row for row in still_open[own] if _may_go_on(row, letter.start)] + rows[-1:]
         elif _is_copy(last := best.letters[-1], letter):

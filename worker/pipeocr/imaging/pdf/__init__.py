@@ -26,6 +26,7 @@ WantedText = Literal["all", "undrawn"] | None
 
 # A page too large for the limits is rendered more coarsely, until 10-point text is 14 pixels high.
 _COARSEST_DPI = 100
+_TEXT_BYTES_A_PIXEL = 20  # for the renderings with and without text, and their differences
 
 
 def count_pages(file: BinaryIO, image: Image) -> int:
@@ -74,6 +75,8 @@ def _is_grey(contents: Contents, images: list[Stream]) -> bool:
 def _text(
     canvas: Canvas, pixels: Raster, contents: Contents, wanted: WantedText, guard: Guard
 ) -> PdfText | None:
+    if _TEXT_BYTES_A_PIXEL * canvas.width * canvas.height > (guard.limits.max_temporary_bytes or math.inf):
+        return None  # reading the pixels takes less
     reveal_blanks(contents.texts)
     objects = [item for item in text_objects(canvas, guard) if item.is_painted]
     if any(wanted == "all" or glyph.is_undrawn for item in objects for glyph in item.glyphs):

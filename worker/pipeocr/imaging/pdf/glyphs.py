@@ -19,6 +19,7 @@ from .rendering import Canvas
 _UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 _LINE_END_HYPHEN = 2  # what PDFium gives for one
 _NO_WIDTH = 0.01  # in points
+_MOST_CHARACTERS = 200_000  # a broadsheet has a tenth of that
 _CAPITAL_HEIGHT = 0.7  # in ems
 
 
@@ -39,9 +40,9 @@ class _Setting(NamedTuple):
 
 
 def text_objects(canvas: Canvas, guard: Guard) -> list[TextObject]:
-    """None at all for a page with more characters than a result may have."""
+    """None at all for a page with more characters than could be read on it."""
     with closing(canvas.page.get_textpage()) as text:
-        if text.count_chars() > (guard.limits.max_text_units or math.inf):
+        if text.count_chars() > _MOST_CHARACTERS:
             return []
         objects = _Reader(text.raw, canvas).objects(text.count_chars(), guard)
     _measure_unscaled_fonts(objects)

@@ -31,12 +31,11 @@ def visible_text(
 ) -> PdfText:
     handles = contents.texts  # with the copies that PDFium leaves out of `objects`
     guard.hold(pixels.nbytes + canvas.width * canvas.height, "decode")
-    guard.afford(3 * pixels.nbytes + 5 * canvas.width * canvas.height, "decode")
     undrawn = [item for item in objects if any(glyph.is_undrawn for glyph in item.glyphs)]
     for item in undrawn:
         _stand_in(item)
     shown = canvas.render(guard) if undrawn else pixels
-    layers = _layers(objects, canvas)
+    layers = _layers(objects, canvas, guard)
     others = {address(item.handle) for layer in layers[1:] for item in layer}
     ink = np.zeros(pixels.shape[:2], np.uint8)
     judged: dict[int, list[Glyph]] = {}
@@ -68,7 +67,7 @@ def _figures(canvas: Canvas, contents: Contents) -> list[tuple[float, float, flo
     return [(a, b, c, d) for a, b, c, d in np.sort(corners, axis=1).reshape(-1, 4).tolist()]
 
 
-def _layers(objects: list[TextObject], canvas: Canvas) -> list[list[TextObject]]:
+def _layers(objects: list[TextObject], canvas: Canvas, guard: Guard) -> list[list[TextObject]]:
     """Groups within which no text lies on other text, or a hidden word could claim a visible one's ink."""
     layers: list[list[TextObject]] = []
     while objects and len(layers) + 1 < _MOST_LAYERS:
@@ -76,13 +75,13 @@ def _layers(objects: list[TextObject], canvas: Canvas) -> list[list[TextObject]]
             [glyph for item in objects for glyph in item.glyphs], canvas.width, canvas.height
         )
         owners = np.repeat(np.arange(len(objects)), [len(item.glyphs) for item in objects])
-        later = _overlapping(boxes, owners)
+        later = _overlapping(boxes, owners, guard)
         layers.append([item for number, item in enumerate(objects) if number not in later])
         objects = [item for number, item in enumerate(objects) if number in later]
     return [*layers, objects] if objects else layers
 
 
-def _overlapping(boxes: NDArray[np.int64], owners: NDArray[np.int64]) -> set[int]:
+def _overlapping(boxes: NDArray[np.int64], owners: NDArray[np.int64], guard: Guard) -> set[int]:
     """Of each two owners where a box of one holds the middle of a box of the other, the later."""
     on_page = (boxes[:, 2:] > boxes[:, :2]).all(axis=1)
     boxes, owners = boxes[on_page], owners[on_page]
@@ -90,6 +89,7 @@ def _overlapping(boxes: NDArray[np.int64], owners: NDArray[np.int64]) -> set[int
     order = np.argsort(middles[:, 1])
     later: set[int] = set()
     for part in np.array_split(order, len(order) // 128 + 1) if len(order) else ():
+        guard.checkpoint("decode")
         x, y = middles[part].T[..., None]
         near = np.flatnonzero((boxes[:, 1] <= y[-1]) & (boxes[:, 3] > y[0]))
         left, top, right, bottom = boxes[near].T

@@ -47,7 +47,7 @@ def test_lone_letters_and_roman_numerals_stay_letters_beside_columns_of_numbers(
 
 @pytest.mark.parametrize("border", [1, 30])
 def test_a_dark_border_changes_nothing(engine, border):
-    rows = [("Route", "Delay", "Change"), ("Coast", "4", "-"), ("Hills", "-", "-2"), ("Town", "1", "-")]
+    rows = [("Route", "Delay", "Change"), ("Coast", "4", "-"), ("Hills", "-", "-2"), ("Town", "—", "-")]
     assert engine.read(ImageOps.expand(table(rows), border, 0)).text.split() == cells(rows)
 
 

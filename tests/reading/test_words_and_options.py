@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PIL import Image, ImageFilter
+from PIL import Image
 
 from pipeocr import OcrError, Options
 from support.drawing import Sheet, bounds, page_of
@@ -41,11 +41,10 @@ def test_characters_come_on_request_in_their_places(engine):
         assert bounds(character.quad) == pytest.approx(box, abs=5)
 
 
-def test_a_words_confidence_is_lowest_where_it_is_damaged(engine):
-    page = page_of("every harbour needs a keeper")
-    page.paste(page.crop((112, 30, 226, 70)).filter(ImageFilter.GaussianBlur(4.5)), (112, 30))
-    confidences = [word.confidence for word in engine.read(page).lines[0].words]
-    assert confidences[1] < 0.9 < min(confidences[0], *confidences[-3:])
+def test_a_words_confidence_is_the_chance_that_all_of_it_is_right(engine):
+    words = engine.read(page_of("every harbour lIl0OIl|I needs a keeper", size=14)).lines[0].words
+    assert min(word.confidence for word in words[2:-3]) < 0.5
+    assert min(word.confidence for word in (*words[:2], *words[-3:])) > 0.9
 
 
 def test_words_can_be_whole_lines_or_left_out(engine):

@@ -49,6 +49,11 @@ def test_the_outline_grows_to_hold_what_the_detector_cut_off(own):
     assert Box.around(np.array([extent(line_of(*LETTERS, own)), own])) == extent(line_of(*LETTERS, own))
 
 
+def test_the_rules_of_a_cell_are_not_its_ink():
+    cell = (-60, -3, 300, -1), (-60, 31, 300, 33), (70, -3, 72, 90)
+    assert np.array_equal(line_of(*LETTERS, *cell).ink, line_of(*LETTERS).ink)
+
+
 def test_a_rule_beside_the_line_does_not_hide_its_dots_and_underscores():
     small = (24, 7, 28, 10), (34, 29, 49, 31)
     assert np.array_equal(line_of(*LETTERS, *small, (-9, -30, -7, 20)).ink, line_of(*LETTERS, *small).ink)

@@ -99,9 +99,7 @@ def _missed(marks: Marks, loose: NDArray[np.bool_], line: float, digit: float) -
     widths, heights = marks.sizes.T
     small = (np.maximum(widths, heights) < 3 * line) & (widths * heights > 2)
     letters = loose & small & (heights > max(5, _LETTER * line)) & (heights < 1.2 * line)
-    dashes = (
-        loose & (heights < _DASH * line) & (widths > np.maximum(_DASH * line, 2 * heights)) & (widths < line)
-    )
+    dashes = loose & (heights < _DASH * line) & (widths > np.maximum(_DASH * line, heights)) & (widths < line)
     if letters.any():
         others = _Counter(marks, small & ~letters & (heights > line / 4))
         for word in _words(marks.boxes[letters], round(_KERNING * line)):

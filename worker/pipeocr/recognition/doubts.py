@@ -47,9 +47,9 @@ def _asked_again(attempt: Attempt, passes: Passes, pace: Pace, doubt: float) -> 
     doubtful = (
         (word_risks(glyphs, edges) >= doubt) | _at_odds_with_ink(attempt, edges, cuts) | attempt.is_crowded
     )
-    if passes.has_own_script or attempt.reading.script:
+    if passes.has_own_script or attempt.reading.script:  # the full model would only make scraps of these
         words = ("".join(glyphs.characters[a:b]) for a, b in pairwise(edges.tolist()))
-        doubtful &= [has_own_letters(word) == (pace is ROOMY) for word in words]
+        doubtful &= [word.isascii() != (pace is ROOMY) for word in words]
     if not doubtful.any():
         return attempt
     parts = [

@@ -41,7 +41,9 @@ def inked(candidate: Candidate, turns: int) -> InkedLine:
     box = candidate.outline(turns)
     width = max(1, round(HEIGHT * box.aspect))
     around = box.part(-_BEYOND / width, -_ABOVE / HEIGHT, 1 + _BEYOND / width, 1 + _ABOVE / HEIGHT)
-    ink = ink_of(line_crop(candidate.view, around, width + 2 * _BEYOND, HEIGHT + 2 * _ABOVE), _BOX)
+    ink = ink_of(
+        line_crop(candidate.view, around, width + 2 * _BEYOND, HEIGHT + 2 * _ABOVE), has_margins=True
+    )
     left, top, right, bottom = _BEYOND, _ABOVE, _BEYOND + width, _ABOVE + HEIGHT
     ink, (leader_before, leader_after) = _own(ink)
     x, y, across, down = cv2.boundingRect(ink)
@@ -61,25 +63,27 @@ def inked(candidate: Candidate, turns: int) -> InkedLine:
     return InkedLine(candidate, box.part(*edges), ink[top:bottom, left:right].copy())
 
 
-def ink_of(crop: Raster, box: tuple[slice, slice] = np.s_[:, :]) -> NDArray[np.uint8]:
-    """1 where a pixel differs from the paper to its left and right, which shading, panels and rules do not.
-
-    The line itself is in `box`, which alone decides what counts as ink.
-    """
-    shades = grey(crop)
-    light = cv2.threshold(shades[box], 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[1]
+def ink_of(crop: Raster, *, has_margins: bool = False) -> NDArray[np.uint8]:
+    """1 where a pixel differs from the paper to its left and right, which shading, panels and rules do not."""
+    shades, box = grey(crop), _BOX if has_margins else np.s_[:, :]
+    level, light = cv2.threshold(shades[box], 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)
     on_light = cv2.mean(light)[0] + cv2.mean(light[:: len(light) - 1])[0] > 1
     contrast = cv2.morphologyEx(shades, cv2.MORPH_BLACKHAT if on_light else cv2.MORPH_TOPHAT, _RULE)
-    level = cv2.threshold(contrast[box], 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[0]
-    return np.asarray(cv2.threshold(contrast, level, 1, cv2.THRESH_BINARY)[1], np.uint8)
+    least = cv2.threshold(contrast[box], 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[0]
+    ink = np.asarray(cv2.threshold(contrast, least, 1, cv2.THRESH_BINARY)[1], np.uint8)
+    if has_margins:  # an upright rule runs through the line and on, above or below
+        dark = (shades[::2] > level) != on_light
+        through = dark[: -_ABOVE // 2 - 1].all(axis=0) | dark[_ABOVE // 2 + 1 :].all(axis=0)
+        if through.any():
+            ink[:, np.convolve(through, (1, 1, 1), "same") > 0] = 0
+    return ink
 
 
 def _own(ink: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], list[bool]]:
-    """Without upright rules, and without what reaches in from the lines and words around.
+    """Without what reaches in from the lines and words around.
 
     Also says, for each end, whether it runs into a leader of dots, which is left out too.
     """
-    ink[:, ink[::2].all(axis=0)] = 0
     if not (ink[:_ABOVE].any() or ink[-_ABOVE:].any() or ink[:, :_BEYOND].any() or ink[:, -_BEYOND:].any()):
         return ink, [False, False]
     _, labels, stats, _ = cv2.connectedComponentsWithStats(

@@ -17,6 +17,8 @@ from .placing import clear_runs
 _RINGS = frozenset("0Oo〇○")
 # What the model makes of a zero with a dot or a stroke in it.
 _BOXES = frozenset("日口")
+# What it makes of a long dash.
+_ONE = "一"
 _BARS = frozenset("1Il|")
 _NUMERALS = frozenset("IlⅠⅡⅢП")
 # Widths over heights. In nearly every typeface a 0 is narrower than this, and a plain stroke narrower than that.
@@ -32,12 +34,15 @@ def with_look_alikes_settled(readings: Sequence[Reading], passes: Passes) -> lis
     if passes.full.allowlist:
         return list(readings)
     words = [it for it in readings if it.quality > GOOD and it.text not in _RINGS | _BOXES | _BARS]
-    rings = _RINGS if any(is_wide(it) for word in words for it in word.characters) else _RINGS | _BOXES
+    has_cjk = any(is_wide(it) and it != _ONE for word in words for it in word.characters)
+    rings = _RINGS if has_cjk else _RINGS | _BOXES
     share_of_numbers = _columns_of([it for it in words if any(map(str.isalnum, it.text))])
 
     def settled(reading: Reading) -> Reading:
         if reading.outline.aspect > 2 or not reading.candidate.is_on_paper:
             return reading
+        if reading.text == _ONE and not has_cjk:
+            return replace(reading, characters=["—"])
         line = passes.first(reading.candidate, 0).line
         if reading.text in rings:
             return _as_ring(reading, line, share_of_numbers(reading), passes)

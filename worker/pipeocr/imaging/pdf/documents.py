@@ -1,5 +1,6 @@
 """An open PDF. PDFium draws its pages, and qpdf gives the objects behind them, which PDFium does not show."""
 
+import atexit
 import io
 import logging
 import threading
@@ -116,8 +117,7 @@ def document(file: BinaryIO, password: str | None) -> Iterator[Document]:
     version = settled_version(file)
     with _ONE_AT_A_TIME, _failing_by_name(password):
         opened = _kept.pop(version, None) if version else None
-        while _kept:
-            _kept.popitem()[1].close()
+        _close_kept()
         opened = opened or Document(file, password)
         opened.lend(file)
         try:
@@ -137,6 +137,13 @@ def open_objects(file: BinaryIO, password: str | None, *, inherit: bool = True) 
     except pikepdf.PasswordError:
         file.seek(0)
         return pikepdf.open(file, password=password or "", inherit_page_attributes=inherit)
+
+
+@atexit.register  # or pypdfium2 prints a complaint
+def _close_kept() -> None:
+    with _ONE_AT_A_TIME:
+        while _kept:
+            _kept.popitem()[1].close()
 
 
 def _kid_with(index: int, kids: Array, count: object) -> tuple[Any, int]:

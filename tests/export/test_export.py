@@ -118,13 +118,18 @@ def few(parts):
 lines = st.builds(
     Line, texts, st.just(0.5), quads, few(st.builds(Word, texts, st.just(0.5), quads)), st.booleans()
 )
+rows = st.none() | few(few(st.integers(0, 3)))
+roles = st.sampled_from([None, "paragraph", "heading", "list_item", "code", "table", "page_header", "<new>"])
 tables = st.builds(Table, quads, few(st.just(())) | few(st.tuples(st.builds(Cell, texts, quads))))
 
 
 @settings(derandomize=True, deadline=None, max_examples=60, database=None)
-@given(few(st.builds(Block, quads, few(lines))), few(tables))
+@given(
+    few(st.builds(Block, quads, few(lines), rows=rows, role=roles, level=st.integers(0, 10**9))), few(tables)
+)
 def test_any_shapes_and_any_text_on_the_page_can_be_exported(blocks, tables):
     result = Result(0, 1, 60, 40, None, 0, "", blocks, (), tables)
+    assert export("md", [replace(result, tables=None)]).startswith(b"<!-- page 1 -->")
     source = encoded(Sheet(60, 40).image)
     for format in FORMATS:
         assert len(export(format, [result], source)) < 100_000

@@ -7,17 +7,18 @@ from typing import Literal, NamedTuple, TypeVar
 import numpy as np
 
 from pipeocr.runtime.guard import Guard
+from pipeocr.structure import blocks_of
+from pipeocr.structure.blocks import Draft
 from pipeocr.values.page import Raster
+from pipeocr.values.upright import UprightPage
 from pipeocr_protocol import Block, Line, Rotation, Table
 
-from .blocks import Draft
 from .passages import passages_of
 from .pieces import as_lines, pieces_of
 from .regions import regions_of, rows_of
-from .roles import blocks_of
 from .ruby import ruby_of
 from .runs import run_of, runs_of
-from .upright import UprightPage, corners_of, upright
+from .skew import corners_of, upright
 
 T = TypeVar("T")
 

@@ -2,65 +2,18 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from math import inf
 from operator import attrgetter
 from statistics import median_high
-from typing import TypeVar
 
-# In ems. Edges that are nearer than this are in line.
-FLUSH = 0.35
-# Type this many times the size of other type is clearly larger.
-LARGER = 1.3
-# A box this many times as high as the lines near it is as tall as two of them.
-TALL = 1.8
+from pipeocr.values.text import OVERHANG, TALL, B, TextBox, bands
+
 # In sizes. Lines whose middles are nearer than this are on one row.
 SAME_ROW = 0.45
-# In sizes. Ascenders and descenders reach this far into the next line's box.
-OVERHANG = 0.2
-# The shares that count as some, as no more than few, and as most, of lines, cells or a length.
-SOME = 0.25
-FEW = 0.35
-MOST = 0.7
 
 
-@dataclass(slots=True, eq=False)
-class TextBox:
-    left: float
-    top: float
-    right: float
-    bottom: float
-    # The height of the letters. Distances down the page are judged by it.
-    size: float
-
-    @property
-    def middle(self) -> float:
-        return (self.top + self.bottom) / 2
-
-    @property
-    def centre(self) -> float:
-        return (self.left + self.right) / 2
-
-    @property
-    def width(self) -> float:
-        return self.right - self.left
-
-
-B = TypeVar("B", bound=TextBox)
 by_left = attrgetter("left")
 by_top = attrgetter("top")
-
-
-def extent(boxes: Sequence[TextBox]) -> tuple[float, float, float, float]:
-    """The left, top, right and bottom of them all."""
-    first = boxes[0]
-    left, top, right, bottom = first.left, first.top, first.right, first.bottom
-    for box in boxes[1:]:
-        left = box.left if box.left < left else left
-        top = box.top if box.top < top else top
-        right = box.right if box.right > right else right
-        bottom = box.bottom if box.bottom > bottom else bottom
-    return left, top, right, bottom
 
 
 def level(a: TextBox, b: TextBox) -> bool:
@@ -110,18 +63,6 @@ def _in_sight(boxes: list[B], spans: list[tuple[float, float]]) -> dict[B, list[
         owners[first:last] = box, covered[-1]
         seen[box] = [owner for owner in dict.fromkeys(covered) if owner]
     return seen
-
-
-def bands(boxes: Iterable[B]) -> list[list[B]]:
-    """Part the boxes wherever white runs right across."""
-    groups: list[list[B]] = []
-    reach = -inf
-    for box in sorted(boxes, key=lambda box: box.top + OVERHANG * box.size):
-        if box.top + OVERHANG * box.size >= reach:
-            groups.append([])
-        groups[-1].append(box)
-        reach = max(reach, box.bottom - OVERHANG * box.size)
-    return groups
 
 
 def strips(boxes: Iterable[B]) -> list[list[B]]:

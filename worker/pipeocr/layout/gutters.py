@@ -7,10 +7,12 @@ from itertools import pairwise, takewhile
 from statistics import median_high
 from typing import NamedTuple
 
-from .boxes import LARGER, TextBox, extent, level, strips
+from pipeocr.values.text import LARGER, TextBox, extent
+from pipeocr.values.upright import UprightPage
+
+from .boxes import level, strips
 from .passages import Passage
 from .rules import ruled_across
-from .upright import UprightPage
 
 # In sizes: the narrowest gutter, the usual white between lines, and how far from a gutter a rule must run.
 NARROWEST = 0.4
@@ -97,9 +99,7 @@ def gutters(bands: list[Band], page: UprightPage) -> list[Gutter]:
             found.append(gutter)
             taken[gutter.start : gutter.stop] = b"\1" * (gutter.stop - gutter.start)
         else:
-            stories = list(_stories(gutter, bands, body, page))
-            _mark_ruled_rows([bands[story.start : story.stop] for story in stories])
-            for story in stories:
+            for story in _stories(gutter, bands, body, page):
                 story = _trimmed(story, bands, body)
                 if _parts_columns(bands[story.start : story.stop], story.x):
                     heapq.heappush(waiting, (rank(story), True, story))
@@ -166,13 +166,6 @@ def _stories(channel: Gutter, bands: list[Band], body: float, page: UprightPage)
             yield channel._replace(start=start, stop=index)
             start = index
     yield channel._replace(start=start)
-
-
-def _mark_ruled_rows(stories: list[list[Band]]) -> None:
-    """Several shallow bands, each ruled off from the next, are rows of a table however wordy their cells."""
-    shallow = [band for band, *more in stories if not more and band.deepest <= CELL_LINES]
-    for band in shallow if len(shallow) >= FEWEST_LINES else ():
-        band.is_record = len(band.strips) > 1
 
 
 def _is_headline(band: Band, body: float) -> bool:

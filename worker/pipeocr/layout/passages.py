@@ -5,20 +5,15 @@ from math import inf
 from operator import attrgetter
 
 from pipeocr.values.script import breadth
+from pipeocr.values.text import INDENT, LARGER, MOST, WIDEST_PITCH, Direction, Run, TextBox, extent
 from pipeocr.values.wording import FIELD, ITEM, is_wordy
 
-from .boxes import LARGER, MOST, TextBox, above, before, chains, extent, level, misalignment
-from .pieces import Direction
-from .runs import Run
+from .boxes import above, before, chains, level, misalignment
 
-# From one line to the next, in sizes: double spacing and no more.
-WIDEST_PITCH = 3
 # A capital after this little extra space is the next cell of a closely set table.
 EVEN_BEFORE_CAPITAL = 1.08
 # The longest line of a ragged paragraph is at most this many times as long as the shortest.
 RAGGED = 1.5
-# In ems: the deepest indent of a first line.
-INDENT = 3
 # Comments in line beside a program are read across, and are no column of prose.
 COMMENTS = "//", "/*", "# ", "-- "
 # In letters. Labels and the cells of tables are seldom so long.

@@ -1,9 +1,7 @@
 """Measures lines on the straightened page, and breaks them at every gap that might part two cells."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from enum import Enum, auto
-from itertools import chain
+from dataclasses import replace
 
 import numpy as np
 from msgspec import structs
@@ -11,55 +9,18 @@ from numpy.typing import NDArray
 
 from pipeocr.values.geometry import to_quads
 from pipeocr.values.script import breadth
+from pipeocr.values.text import BROAD_GAP, Direction, Piece
+from pipeocr.values.upright import UprightPage, Values, word_boxes
 from pipeocr_protocol import Line
 
-from .boxes import OVERHANG, TextBox
 from .rules import ruled_gaps
-from .upright import PARALLEL, UprightPage, Values, corners_of, perspective_slope, spines
+from .skew import PARALLEL, corners_of, perspective_slope, spines
 
-# Gaps in ems. The first is more than a space, even a typewriter's. The second is the padding of a tight grid.
-BROAD_GAP = 0.8
+# In ems: the padding of a tight grid.
 RULED_GAP = 0.33
 # The least and the most that a size can be of its line's thickness, and an em of the size.
 SIZES = 0.6, 0.8
 EMS = 0.7, 1.7
-
-
-class Direction(Enum):
-    """Which way a line runs on the straightened page."""
-
-    ALONG = auto()
-    ASKEW = auto()
-    DOWN = auto()
-    UP = auto()
-
-
-@dataclass(slots=True, eq=False)
-class Text(TextBox):
-    # The width of two letters or one Chinese character. Distances along a line are judged by it.
-    em: float
-    text: str
-    direction: Direction
-
-
-@dataclass(slots=True, eq=False)
-class Piece(Text):
-    """Some or all of the words of one line."""
-
-    line: Line
-    words: range
-    after_rule: bool = False
-
-
-def word_boxes(lines: Sequence[Line], page: UprightPage) -> Values:
-    """Left, top, right and bottom of every word. A line without words counts as one."""
-    diagonals = [word.quad[0] + word.quad[2] for line in lines for word in line.words or (line,)]
-    ends = page.from_image(np.fromiter(chain.from_iterable(diagonals), np.float64).reshape(-1, 2, 2))
-    near, far = ends.min(axis=1), ends.max(axis=1)
-    # A PDF's own words are as high as their font, and not as their ink.
-    own = np.repeat([line.source == "pdf" for line in lines], [len(line.words) or 1 for line in lines])
-    inset = np.outer(own * (far - near)[:, 1], (0, OVERHANG / 2))
-    return np.hstack([near + inset, far - inset])
 
 
 def pieces_of(lines: Sequence[Line], page: UprightPage) -> list[list[Piece]]:

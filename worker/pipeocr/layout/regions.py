@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from statistics import median_high
 
-from .boxes import LARGER, MOST, TextBox, above, bands, extent, level, rows
+from pipeocr.values.text import LARGER, MOST, WIDEST_PITCH, Direction, Row, TextBox, bands, extent
+from pipeocr.values.upright import UprightPage
+
+from .boxes import above, level, rows
 from .gutters import LEADING, Band, gutters
-from .passages import WIDEST_PITCH, Passage
-from .pieces import Direction
-from .runs import Row
-from .upright import UprightPage
+from .passages import Passage
 
 Region = list[Band]
 

@@ -2,8 +2,9 @@
 
 import re
 
-from .boxes import MOST, above, by_left
-from .pieces import Piece
+from pipeocr.values.text import MOST, Piece
+
+from .boxes import above, by_left
 
 KANA = re.compile("[\u3041-\u30ff\u3105-\u312f]")
 HAN = re.compile("[\u3400-\u9fff]")

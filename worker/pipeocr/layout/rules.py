@@ -3,10 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .upright import UprightPage, Values
+from pipeocr.values.upright import CONTRAST, UprightPage, Values
 
-# Grey levels between a rule and the paper: above the noise of a scan, below a pale hairline.
-CONTRAST = 24
 # In sizes from the middle of a line. A rule goes on beyond the letters, which a bracket or an `l` does not.
 HEIGHTS = np.linspace(-0.75, 0.75, 7)
 

@@ -1,17 +1,17 @@
 """Decides which gaps in a row part two columns or cells, and which are only wide spaces."""
 
 from collections import Counter
-from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
 
+from pipeocr.values.text import BROAD_GAP, FLUSH, TALL, Direction, Piece, Run, extent
+from pipeocr.values.upright import UprightPage
 from pipeocr.values.wording import MARKER, is_figure, is_wordy
 
-from .boxes import FLUSH, TALL, above, before, chains, extent, level
-from .pieces import BROAD_GAP, Direction, Piece, Text, rejoined
+from .boxes import above, before, chains, level
+from .pieces import rejoined
 from .rules import ruled_gaps
-from .upright import UprightPage
 
 # In ems: more than justified text ever puts between words.
 WIDE_GAP = 2
@@ -19,16 +19,6 @@ WIDE_GAP = 2
 MARKER_GAP = 3
 # Gaps in two rows line up by chance in any justified paragraph. In three they hardly ever do.
 SHARED_BY = 3
-
-
-@dataclass(slots=True, eq=False)
-class Run(Text):
-    """The text of one row within one column or cell, however the detector broke it up or joined it."""
-
-    pieces: list[Piece]
-
-
-Row = list[Run]
 
 
 def runs_of(lines: list[list[Piece]], page: UprightPage) -> list[Run]:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from statistics import median_high
 
+from pipeocr.structure.blocks import Draft
+from pipeocr.values.text import Piece
+from pipeocr.values.upright import UprightPage
 from pipeocr_protocol import Table
 
-from ..blocks import Draft
-from ..pieces import Piece
 from ..regions import Region
-from ..upright import UprightPage
 from .aligned import aligned_lattices
 from .lattice import Lattice
 from .lookalikes import is_lookalike

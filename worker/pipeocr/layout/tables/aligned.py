@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from pipeocr.values.text import MOST, SOME, Run
 from pipeocr.values.wording import CAPTION, FIELD, MARKER, SENTENCE_END, is_wordy
 
-from ..boxes import MOST, SOME, rows
+from ..boxes import rows
 from ..gutters import CELL_LINES, LEADING
-from ..runs import Run
 from .columns import Columns, TableLine
 from .lattice import Lattice
 from .strokes import Strokes
@@ -78,8 +78,9 @@ def _resumes(lines: list[TableLine], first: int, last: int, start: int, stop: in
     if parted or headed or any(CAPTION.match(line.cells[0].text) for line in lines[last:start]):
         return False
     old, joint = Columns(upper), Columns(upper + lower)
-    astride = sum(joint.spanned_by(cell) for line in upper + lower for cell in line.cells)
-    astride -= sum(old.spanned_by(cell) for line in upper for cell in line.cells)
+    # A label may be long, so only the cells after it must keep to their columns.
+    astride = sum(joint.spanned_by(cell) for line in upper + lower for cell in line.cells[1:])
+    astride -= sum(old.spanned_by(cell) for line in upper for cell in line.cells[1:])
     same = len(joint) == max(len(old), len(Columns(lower)))
     return same and astride <= 1 and sum(map(joint.spanned_by, lines[last:start])) <= 1
 

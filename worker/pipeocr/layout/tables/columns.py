@@ -7,11 +7,8 @@ from dataclasses import replace
 from itertools import pairwise
 from statistics import median_high
 
+from pipeocr.values.text import BROAD_GAP, LARGER, Direction, Piece, Row, TextBox, extent
 from pipeocr.values.wording import CAPTION, CURRENCY, is_figure
-
-from ..boxes import LARGER, TextBox, extent
-from ..pieces import BROAD_GAP, Direction, Piece
-from ..runs import Row
 
 # A heading spans at most this many columns on each side of those that it lies over.
 REACH = 4

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..boxes import FEW, MOST, SOME
-from ..upright import Values
+from pipeocr.values.text import FEW, MOST, SOME
+from pipeocr.values.upright import Values
+
 from .lattice import Lattice, Place
 
 # The share of a wall that shows it is there. The rest may be faint, or hidden by a word close to it.

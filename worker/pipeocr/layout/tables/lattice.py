@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeocr.values.geometry import Corners
-
-from ..upright import Values
+from pipeocr.values.upright import Values
 
 Place = tuple[int, int]
 

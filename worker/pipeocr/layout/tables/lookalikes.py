@@ -5,9 +5,9 @@ from collections import Counter
 
 import numpy as np
 
+from pipeocr.values.text import FEW, MOST, SOME
 from pipeocr.values.wording import is_figure, is_wordy
 
-from ..boxes import FEW, MOST, SOME
 from ..gutters import FEWEST_LINES
 from .lattice import Lattice
 from .words import Cells

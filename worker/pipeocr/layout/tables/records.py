@@ -5,9 +5,10 @@ from itertools import pairwise
 from statistics import median_high
 
 from pipeocr.values.script import is_wide
+from pipeocr.values.text import FLUSH, MOST, extent
 from pipeocr.values.wording import is_figure
 
-from ..boxes import FLUSH, MOST, extent, misalignment
+from ..boxes import misalignment
 from ..gutters import FEWEST_LINES
 from .words import Entry
 

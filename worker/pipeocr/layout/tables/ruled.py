@@ -7,12 +7,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from pipeocr.values.text import BROAD_GAP, MOST
+from pipeocr.values.upright import Values
 from pipeocr.values.wording import CAPTION, is_wordy
 
-from ..boxes import MOST, rows, strips
+from ..boxes import rows, strips
 from ..gutters import FEWEST_LINES
-from ..pieces import BROAD_GAP
-from ..upright import Values
 from .grid import Grid
 from .lattice import Lattice, Place
 from .lookalikes import is_lookalike

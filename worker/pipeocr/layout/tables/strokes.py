@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from pipeocr.values.geometry import rectangle
 from pipeocr.values.page import Raster
 from pipeocr.values.resample import grey
+from pipeocr.values.text import MOST, TALL, TextBox
+from pipeocr.values.upright import CONTRAST, UprightPage, Values
 
-from ..boxes import MOST, TALL, TextBox
-from ..rules import CONTRAST
-from ..upright import PARALLEL, UprightPage, Values
+from ..skew import PARALLEL
 
 Mask = NDArray[Any]
 

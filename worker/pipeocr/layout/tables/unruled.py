@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from pipeocr.values.text import FEW, MOST, OVERHANG, extent
 from pipeocr.values.wording import is_figure
 
-from ..boxes import FEW, MOST, OVERHANG, extent
 from ..gutters import CELL_LINES
 from .columns import Columns, TableLine
 from .lattice import Lattice, Place

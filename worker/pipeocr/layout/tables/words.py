@@ -5,13 +5,12 @@ from itertools import accumulate
 
 import numpy as np
 
+from pipeocr.values.text import SOME, Direction, Piece, Run, TextBox
+from pipeocr.values.upright import UprightPage, word_boxes
 from pipeocr.values.wording import unwrapped
 from pipeocr_protocol import Cell, Table
 
-from ..boxes import SOME, TextBox, rows
-from ..pieces import Direction, Piece, word_boxes
-from ..runs import Run
-from ..upright import UprightPage
+from ..boxes import rows
 from .header import header_rows
 from .lattice import Lattice, Place
 

@@ -4,12 +4,20 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from pipeocr.values.text import (
+    BROAD_GAP,
+    FLUSH,
+    INDENT,
+    LARGER,
+    SOME,
+    TALL,
+    WIDEST_PITCH,
+    Row,
+    Run,
+    TextBox,
+    extent,
+)
 from pipeocr.values.wording import SENTENCE_END, is_wordy
-
-from .boxes import FLUSH, LARGER, SOME, TALL, TextBox, extent
-from .passages import INDENT, WIDEST_PITCH
-from .pieces import BROAD_GAP
-from .runs import Row, Run
 
 
 @dataclass(slots=True, eq=False)

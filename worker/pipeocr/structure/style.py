@@ -9,14 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeocr.values.script import breadth
+from pipeocr.values.text import LARGER, MOST, SOME, Run
+from pipeocr.values.upright import CONTRAST, UprightPage, weighted_median, word_boxes
 from pipeocr.values.wording import is_figure
 
-from ..blocks import Draft
-from ..boxes import LARGER, MOST, SOME
-from ..pieces import word_boxes
-from ..rules import CONTRAST
-from ..runs import Run
-from ..upright import UprightPage, weighted_median
+from .blocks import Draft
 
 # Heights in this ratio are of different type, and not an error of a pixel or two.
 DIFFERENT = 1.12
@@ -66,7 +63,7 @@ def style_of(run: Run, page: UprightPage) -> Style:
 
 def _pitch(ink: NDArray[np.bool_], mean: float, text: str) -> float:
     """The step at which the letters' centres repeat. Digits and Chinese have one in any typeface."""
-    edges = np.flatnonzero(np.diff(ink.any(axis=0), prepend=False, append=False))
+    edges = _edges(ink.max(axis=0, keepdims=True))
     centres = (edges[::2] + edges[1::2]) / 2
     if min(len(centres), len(text)) < FEWEST_LETTERS or breadth(text) > len(text) or is_figure(text):
         return 0
@@ -80,9 +77,17 @@ def _pitch(ink: NDArray[np.bool_], mean: float, text: str) -> float:
 
 def _stem(ink: NDArray[np.bool_]) -> float:
     """The longer stretches of ink in a row of pixels are bars and serifs, and are left out."""
-    edges = np.flatnonzero(np.diff(ink, prepend=False, append=False))
+    edges = _edges(ink)
     widths = edges[1::2] - edges[::2]
     return float(widths[widths < widths.mean() * LARGER + 1].mean())
+
+
+def _edges(ink: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """Where each stretch of ink starts and stops, along one row of pixels after another."""
+    padded = np.zeros((len(ink), ink.shape[1] + 2), np.bool_)
+    padded[:, 1:-1] = ink
+    flat = padded.ravel()
+    return np.flatnonzero(flat[1:] != flat[:-1])
 
 
 def body_style(groups: list[Draft], measure: Measure) -> Style:

@@ -3,11 +3,11 @@
 import numpy as np
 
 from pipeocr.values.geometry import rectangle
+from pipeocr.values.text import LARGER, bands, extent
+from pipeocr.values.upright import UprightPage
 from pipeocr.values.wording import CLAUSE_END, PAGE_NUMBER
 
-from ..blocks import Draft
-from ..boxes import LARGER, bands, extent
-from ..upright import UprightPage
+from .blocks import Draft
 from .style import DIFFERENT, Measure, Style
 
 # The share of a page's height, at each end, in which they lie.

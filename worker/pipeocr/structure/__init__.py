@@ -4,15 +4,12 @@ from collections.abc import Iterable
 from functools import cache, partial
 from math import inf
 
+from pipeocr.values.text import INDENT, LARGER, MOST, SOME, Direction, Row, Run, extent
+from pipeocr.values.upright import UprightPage
 from pipeocr.values.wording import BULLET, CAPTION, CLAUSE_END, FOOTNOTE, ITEM, SECTION, is_figure
 
-from ..blocks import Draft, paragraphs, spaced_apart
-from ..boxes import LARGER, MOST, SOME, extent
-from ..passages import INDENT
-from ..pieces import Direction
-from ..runs import Row, Run
-from ..upright import UprightPage
-from .code import mark_code
+from .blocks import Draft, paragraphs, spaced_apart
+from .listings import mark_code
 from .margins import mark_margins
 from .style import DIFFERENT, FEWEST_LETTERS, Measure, Style, body_style, style_of, with_bullets
 
@@ -51,7 +48,7 @@ def blocks_of(stretches: Iterable[list[Row]], page: UprightPage) -> list[Draft]:
 
 
 def _are_unlike(measure: Measure, a: Run, b: Run) -> bool:
-    """Whether the first is bolder or the second opens a section, or they lie apart and differ in either way."""
+    """Whether the first is bolder, the second opens a section, or they lie apart in other type."""
     if SECTION.match(b.text) and not b.text.islower():
         return True
     if min(len(a.text), len(b.text)) < FEWEST_LETTERS or (measure(a).pitch and measure(b).pitch):

@@ -2,12 +2,10 @@
 
 from itertools import pairwise
 
-from pipeocr.values.wording import SYNTAX
+from pipeocr.values.text import SOME, WIDEST_PITCH, Run
+from pipeocr.values.wording import SYNTAX, is_wordy
 
-from ..blocks import Draft
-from ..boxes import SOME
-from ..passages import WIDEST_PITCH
-from ..runs import Run
+from .blocks import Draft
 from .style import FEWEST_LETTERS, Measure
 
 
@@ -42,9 +40,15 @@ def mark_code(groups: list[Draft], marked: set[Run], measure: Measure) -> None:
 
 
 def _is_monospaced(group: Draft, measure: Measure) -> bool:
-    """One monospaced column does not make a table a program."""
-    plain = not group.is_tabular or (SYNTAX.search(group.main.text) and measure(group.rows[0][0]).pitch)
-    return bool(plain and measure(group.main).pitch)
+    """One monospaced column does not make a table a program, nor one such line a paragraph."""
+    first = group.rows[0][0]
+    if not measure(group.main).pitch or (group.is_tabular and not SYNTAX.search(group.main.text)):
+        return False
+    return (
+        bool(measure(first).pitch)
+        or not (group.is_tabular or is_wordy(first.text))
+        or bool(SYNTAX.search(first.text))
+    )
 
 
 def _is_term(term: Draft, below: Draft) -> bool:

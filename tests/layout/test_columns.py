@@ -298,3 +298,12 @@ def test_columns_of_long_lines_are_read_down_though_each_is_a_sentence():
         for row in range(6):
             proof.put(x, y + 40 * row, f"Mountain {phrase(random, 6)} station.")
     assert proof.order() == drawn(proof)
+
+
+@pytest.mark.parametrize("rise", [14, 24])
+def test_scraps_of_a_tiled_watermark_come_last_however_short(rise):
+    proof = article(Random(0), 1)
+    for x, y in ((300, 200), (900, 200), (500, 350)):
+        quad = ((x, y), (x + 60, y - rise), (x + 66, y + 18 - rise), (x + 6, y + 18))
+        proof.lines.append(Line("Draft", 0.9, quad, (Word("Draft", 0.9, quad),)))
+    assert proof.order() == drawn(proof)

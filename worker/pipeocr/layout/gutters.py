@@ -7,8 +7,9 @@ from itertools import pairwise, takewhile
 from statistics import median_high
 from typing import NamedTuple
 
-from pipeocr.values.text import LARGER, TextBox, extent
+from pipeocr.values.text import LARGER, MOST, TextBox, extent
 from pipeocr.values.upright import UprightPage
+from pipeocr.values.wording import ITEM
 
 from .boxes import level, strips
 from .passages import Passage
@@ -227,20 +228,23 @@ def _parts_columns(bands: list[Band], x: float) -> bool:
     """Weigh the lines that are read down the page against the rows that are read across it.
 
     Prose on both sides is read down. So is a sidebar or a table that keeps no step with the prose beside it,
-    and an examination paper, whose short lines seldom face one another.
+    and an examination paper, whose short lines seldom face one another, or are numbered on both sides.
     """
     records = out_of_step = 0
-    prose, in_records = [0, 0], [0, 0]
+    prose, in_records, items = [0, 0], [0, 0], [0, 0]
     for band in bands:
         sides = band.sides(x)
         is_record = band.lies_across(x) and _in_step(band, *sides)
         for index, side in enumerate(sides):
             (in_records if is_record else prose)[index] += sum([passage.prose for passage in side])
+            items[index] += any(passage.prose and ITEM.match(passage.runs[0].text) for passage in side)
         records += is_record
         if not is_record and band.deepest > 1:
             out_of_step += min(*map(_depth, sides), band.prose)
+    if max(min(prose), out_of_step - 1) > max(1, records / 2):
+        return True
     wordy = min(prose[0] + in_records[0], prose[1] + in_records[1]) > FEWEST_LINES
-    return max(min(prose), out_of_step - 1) > max(1, records / 2) or (wordy and records < len(bands))
+    return wordy and (records < MOST * len(bands) or min(items) >= FEWEST_LINES)
 
 
 def _in_step(band: Band, left: list[Passage], right: list[Passage]) -> bool:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pipeocr.values.geometry import to_quads
 from pipeocr.values.script import breadth
-from pipeocr.values.text import BROAD_GAP, Direction, Piece
+from pipeocr.values.text import BROAD_GAP, MOST, Direction, Piece
 from pipeocr.values.upright import UprightPage, Values, word_boxes
 from pipeocr_protocol import Line
 
@@ -18,6 +18,8 @@ from .skew import PARALLEL, corners_of, perspective_slope, spines
 
 # In ems: the padding of a tight grid.
 RULED_GAP = 0.33
+# A line with less slope than this is level.
+LEVEL = 0.03
 # The least and the most that a size can be of its line's thickness, and an em of the size.
 SIZES = 0.6, 0.8
 EMS = 0.7, 1.7
@@ -28,7 +30,9 @@ def pieces_of(lines: Sequence[Line], page: UprightPage) -> list[list[Piece]]:
     corners = page.from_image(corners_of(lines))
     centres, along, thickness = spines(corners)
     run, rise = np.abs(along).T
-    flat = rise <= np.tan(PARALLEL) * run
+    # On a flat page a smaller angle sets a line apart than on one that is curled or seen from the side.
+    straight = run[rise < LEVEL * run].sum() > MOST * run.sum()
+    flat = rise <= np.tan(PARALLEL / 2 if straight else PARALLEL) * run
     slopes = np.where(flat, along[:, 1] / np.where(run > 0, along[:, 0], 1), 0)
 
     counts = np.array([len(line.words) or 1 for line in lines])

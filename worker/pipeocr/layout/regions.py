@@ -10,7 +10,7 @@ from statistics import median_high
 from pipeocr.values.text import LARGER, MOST, WIDEST_PITCH, Direction, Row, TextBox, bands, extent
 from pipeocr.values.upright import UprightPage
 
-from .boxes import above, level, rows
+from .boxes import above, before, by_top, level, rows
 from .gutters import LEADING, Band, gutters
 from .passages import Passage
 
@@ -61,15 +61,20 @@ def _margins(passages: list[Passage]) -> tuple[list[list[Passage]], list[Passage
         return [], passages, []
     left, _, right, _ = extent(along)
     usual = median_high(passage.size for passage in along)
+    # Slanted lines that stand close together in a row are the headings of a table.
+    askew = [passage for passage in passages if passage.runs[0].direction is Direction.ASKEW]
+    headings = {
+        p for b, a in before(askew).items() if level(a, b) and b.left < a.right + a.size for p in (a, b)
+    }
+    strays = set(askew) - headings
     opening, body, closing = [], [], []
-    for passage in sorted(passages, key=lambda passage: passage.top):
-        direction = passage.runs[0].direction
-        if direction is Direction.ALONG or passage.bottom - passage.top < WIDEST_PITCH * usual:
-            body.append(passage)
-        elif passage.right < left:
+    for passage in sorted(passages, key=by_top):
+        sideways = passage.runs[0].direction is not Direction.ALONG
+        tall = sideways and passage.bottom - passage.top > WIDEST_PITCH * usual
+        if tall and passage.right < left:
             opening.append([passage])
-        elif (direction is Direction.ASKEW and passage.size > LARGER * usual) or (
-            passage.left > right and not _is_vertical_headline(passage, usual)
+        elif passage in strays or (
+            tall and passage.left > right and not _is_vertical_headline(passage, usual)
         ):
             closing.append([passage])
         else:

@@ -33,7 +33,7 @@ def tables_of(
     def aligned() -> Iterator[tuple[Lattice, Cells]]:
         for runs in columns:
             for lattice in aligned_lattices([run for run in runs if words.is_free(run)], strokes):
-                if min(lattice.shape) > 1 and not is_lookalike(lattice, cells := words.cells(lattice)):
+                if not is_lookalike(lattice, cells := words.cells(lattice)):
                     yield lattice, cells
 
     grids = list(ruled_lattices(strokes, words, size))

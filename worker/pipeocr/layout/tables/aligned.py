@@ -34,8 +34,12 @@ def aligned_lattices(runs: list[Run], strokes: Strokes) -> Iterator[Lattice]:
             start -= 1
         while stop < len(lines) and _belongs(lines[stop], lines[start:stop], columns, strokes):
             stop += 1
-        floor = stop
-        yield lattice_of(lines[start:stop], strokes)
+        lattice = lattice_of(lines[start:stop], strokes)
+        # Centred lines, such as a list of authors, part at gaps that only some of them share.
+        straddled = {row for row, _ in lattice.spans}
+        if min(lattice.shape) > 1 and len(straddled) <= max(2, lattice.shape[0] / 2):
+            floor = stop
+            yield lattice
 
 
 def _stretches(lines: list[TableLine]) -> list[tuple[int, int]]:

@@ -99,15 +99,20 @@ def _straight_edges(view: Raster, words: Values, size: float, faintest: float) -
         return cv2.morphologyEx(cv2.morphologyEx(edges, cv2.MORPH_CLOSE, gap), cv2.MORPH_OPEN, length)
 
     across = unbroken(changes[0], _bar(DASH * size, 1), _bar(SHORTEST[0] * size, 1))
-    # A rule goes on through the boxes of words that crowd it.
-    long = _bar(CROWDED * size, 1)
-    through = cv2.morphologyEx(
-        cv2.threshold(everywhere[0], 2 * CONTRAST, ON, cv2.THRESH_BINARY)[1], cv2.MORPH_OPEN, long
-    )
-    crowded = cv2.bitwise_and(through, cv2.dilate(across, long))
-    return cv2.bitwise_or(across, crowded), unbroken(
-        changes[1], _bar(1, DASH * size), _bar(1, SHORTEST[1] * size)
-    )
+    down = unbroken(changes[1], _bar(1, DASH * size), _bar(1, SHORTEST[1] * size))
+    # A long rule goes on through the boxes of words that crowd it.
+    level, upright = (cv2.threshold(change, 2 * CONTRAST, ON, cv2.THRESH_BINARY)[1] for change in everywhere)
+    # Where another crosses it, only that one shows an edge.
+    crossing = cv2.morphologyEx(upright, cv2.MORPH_OPEN, _bar(1, TALL * size))
+    level = cv2.max(level, cv2.dilate(crossing, _bar(2, 1)))
+    across = _through(across, level, _bar(CROWDED * size, 1))
+    return across, _through(down, cv2.max(upright, across), _bar(1, CROWDED * size))
+
+
+def _through(strokes: Mask, edges: Mask, bar: Raster) -> Mask:
+    """The strokes, and the edges that go on from them and are as long as the bar."""
+    long = cv2.morphologyEx(edges, cv2.MORPH_OPEN, bar)
+    return cv2.max(strokes, cv2.bitwise_and(long, cv2.dilate(strokes, bar)))
 
 
 def _bar(width: float, height: float) -> Raster:

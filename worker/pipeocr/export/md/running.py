@@ -38,8 +38,11 @@ class RunningText:
                 repeated = any(forms & earlier for earlier in self._earlier)
                 seen |= forms
             if repeated or block.role in ASIDE:
+                # A number that counts up with the pages may be an invoice's, so only the very same text goes.
                 bare = block.role != "ruby" and NUMBER.fullmatch(text)
-                found[index] = block.role or "", "" if repeated or bare else text
+                said = repeated and any(text in earlier for earlier in self._earlier)
+                role = block.role if block.role in ASIDE else "page_header" if high else "page_footer"
+                found[index] = role, "" if said or bare else text
         self._earlier.append(seen)
         return found
 

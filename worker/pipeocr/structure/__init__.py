@@ -51,6 +51,8 @@ def _are_unlike(measure: Measure, a: Run, b: Run) -> bool:
     """Whether the first is bolder, the second opens a section, or they lie apart in other type."""
     if SECTION.match(b.text) and not b.text.islower():
         return True
+    if ITEM.match(a.text) and b.top > a.bottom + a.size and b.left > a.left + INDENT * a.em:
+        return True  # Too far in to be the rest of an item.
     if min(len(a.text), len(b.text)) < FEWEST_LETTERS or (measure(a).pitch and measure(b).pitch):
         return False
     upper, lower = measure(a), measure(b)
@@ -75,6 +77,7 @@ def _is_phrase(block: Draft) -> bool:
         or BULLET.match(text)
         or text[0].islower()
         or text[0] in "/("
+        or " = " in text
     ):
         return False
     alone = all(len(row) == 1 or is_figure(row[0].text) for row in block.rows)

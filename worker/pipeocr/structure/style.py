@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pipeocr.values.script import breadth
 from pipeocr.values.text import LARGER, MOST, SOME, Run
-from pipeocr.values.upright import CONTRAST, UprightPage, weighted_median, word_boxes
+from pipeocr.values.upright import CONTRAST, UprightPage, Values, weighted_median, word_boxes
 from pipeocr.values.wording import is_figure
 
 from .blocks import Draft
@@ -27,6 +27,8 @@ EVEN = 0.85
 PITCHES = np.linspace(0.8, 1.15, 71)
 # In ems: where a bullet is looked for, before the start of a line and about its middle.
 BEFORE, ABOUT = np.meshgrid(np.linspace(-2, -0.2, 23), np.linspace(-0.5, 0.5, 13))
+# So many lines at a time, or a very large page needs more memory and time than its lines do.
+BATCH = 500
 
 
 class Style(NamedTuple):
@@ -100,13 +102,16 @@ def body_style(groups: list[Draft], measure: Measure) -> Style:
 
 def with_bullets(runs: list[Run], page: UprightPage) -> set[Run]:
     """Those that have a small mark before them, with clear paper round it. Detectors often miss a bullet."""
-    left, middle, em = (
-        np.array([(run.left, run.middle, run.em) for run in runs]).reshape(-1, 3).T[..., None, None]
-    )
+    places = np.array([(run.left, run.middle, run.em) for run in runs]).reshape(-1, 3)
+    found = np.concatenate([_bulleted(part, page) for part in np.array_split(places, len(runs) // BATCH + 1)])
+    return {runs[index] for index in np.flatnonzero(found)}
+
+
+def _bulleted(places: Values, page: UprightPage) -> NDArray[np.bool_]:
+    left, middle, em = places.T[..., None, None]
     shades = page.shades(left + em * BEFORE, middle + em * ABOUT)
     ink = np.abs(shades - shades[:, :1, -1:]) > 2 * CONTRAST
     wide, high = ink.any(axis=1), ink.any(axis=2)
     clear = ~(wide[:, 0] | wide[:, -1] | high[:, 0] | high[:, -1])
     width, height = wide.sum(axis=1), high.sum(axis=1)
-    found = clear & (np.minimum(width, height) >= 2) & (width < MOST * ABOUT.shape[0])
-    return {runs[index] for index in np.flatnonzero(found)}
+    return np.asarray(clear & (np.minimum(width, height) >= 2) & (width < MOST * ABOUT.shape[0]))

@@ -36,8 +36,8 @@ def aligned_lattices(runs: list[Run], strokes: Strokes) -> Iterator[Lattice]:
             stop += 1
         lattice = lattice_of(lines[start:stop], strokes)
         # Centred lines, such as a list of authors, part at gaps that only some of them share.
-        straddled = {row for row, _ in lattice.spans}
-        if min(lattice.shape) > 1 and len(straddled) <= max(2, lattice.shape[0] / 2):
+        straddled = {row for (row, _), first in lattice.spans.items() if row == first[0]}
+        if min(lattice.shape) > 1 and 2 * len(straddled) < lattice.shape[0]:
             floor = stop
             yield lattice
 

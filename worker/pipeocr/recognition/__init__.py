@@ -20,7 +20,7 @@ from pipeocr_protocol import OcrError
 
 from .allowlist import Allowlist
 from .ctc import alphabet_of
-from .direction import best_way, first_turn
+from .direction import best_way
 from .judging import has_own_letters
 from .look_alikes import with_look_alikes_settled
 from .passes import CAREFUL, OWN, Attempt, Pace, Passes
@@ -95,11 +95,10 @@ def read_words(
 
 
 def _in_rounds(candidates: Sequence[Candidate], passes: Passes, threads: Threads) -> list[Reading]:
-    """A sample of the page, then every line cheaply, then what is in doubt, then what only the page can settle."""
+    """A sample of the page, then every line with as much care as it needs, then what only the page can settle."""
     passes = passes.suited_to(read_sample(candidates, passes, threads))
     order = longest_first(candidates)  # so that the threads finish together
-    firsts = threads.map(lambda candidate: passes.first(candidate, first_turn(candidate)), order)
-    return with_look_alikes_settled(threads.map(partial(best_way, passes=passes), firsts), passes)
+    return with_look_alikes_settled(threads.map(partial(best_way, passes=passes), order), passes)
 
 
 def _restricted(passes: Passes, allowed: str) -> Passes:

@@ -17,16 +17,11 @@ _START = 5
 _CLEARLY = 0.1
 
 
-def first_turn(candidate: Candidate) -> int:
-    return DOWNWARDS if candidate.is_tall and candidate.origin is not Origin.CELL else UPRIGHT
-
-
-def best_way(first: Attempt, passes: Passes) -> Reading:
-    """From a line's quick reading at its `first_turn`, the best that there is."""
-    candidate = first.line.candidate
-    if first_turn(candidate) == DOWNWARDS:
-        return _read_tall(first, passes)
-    reading = improved(first, passes).reading
+def best_way(candidate: Candidate, passes: Passes) -> Reading:
+    """The best reading that there is of it."""
+    if candidate.is_tall and candidate.origin is not Origin.CELL:
+        return _read_tall(candidate, passes)
+    reading = improved(passes.first(candidate, UPRIGHT), passes).reading
     if reading.quality < GOOD and candidate.width > 1.5 * candidate.height:
         flipped = _if_promising(candidate, UPSIDE_DOWN, reading, passes)
         if flipped and reads_clearly_better(flipped.reading, reading):
@@ -58,14 +53,18 @@ def _if_promising(candidate: Candidate, turns: int, rival: Reading, passes: Pass
     return passes.first(candidate, turns) if is_promising else None
 
 
-def _read_tall(downwards: Attempt, passes: Passes) -> Reading:
-    candidate = downwards.line.candidate
+def _read_tall(candidate: Candidate, passes: Passes) -> Reading:
+    if candidate.origin is Origin.GUESS:  # most are columns of cells, which their start shows at little cost
+        starts = [passes.first(start := start_of(candidate), DOWNWARDS).reading]
+        if not is_vertical(starts[0], passes.full):
+            starts.append(passes.first(start, UPWARDS).reading)
+            if not any(it.quality > GOOD - _CLEARLY and it.text.isascii() for it in starts):
+                return replace(starts[0].at([]), candidate=candidate, outline=candidate.outline())
+    downwards = passes.first(candidate, DOWNWARDS)
     if is_vertical(downwards.reading, passes.full):
         return read_column(improved(downwards, passes).reading, passes.full)
     upwards = _if_promising(candidate, UPWARDS, downwards.reading, passes) or downwards
     sideways = max(downwards, upwards, key=lambda attempt: attempt.reading.worth)
-    if candidate.origin is Origin.GUESS and sideways.reading.quality < GOOD - _CLEARLY:
-        return sideways.reading  # more care would not make it good enough to count
     if candidate.height < 4 * candidate.width and not (
         sideways.reading.count > 2 and sideways.reading.quality > GOOD
     ):

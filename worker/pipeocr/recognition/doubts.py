@@ -24,8 +24,9 @@ def improved(attempt: Attempt, passes: Passes) -> Attempt:
         if passes.has_own_script:
             attempt = _asked_again(attempt, passes, ROOMY, passes.readers_doubt)._replace(pace=OWN)
         is_trusted = passes.has_own_script or (line.candidate.is_on_paper and not attempt.reading.script)
-        attempt = _asked_again(attempt, passes, QUICK, passes.readers_doubt * is_trusted)
-    if attempt.pace is not OWN:
+        pace = CAREFUL if line.is_short else QUICK  # haste saves next to nothing on so little
+        attempt = _asked_again(attempt, passes, pace, passes.readers_doubt * is_trusted)
+    if attempt.pace not in (OWN, CAREFUL):
         doubt = passes.full.profile.doubt
         attempt = _asked_again(attempt, passes, CAREFUL, doubt if line.candidate.is_on_paper else doubt / 2)
     if passes.reader and not passes.reader_goes_first and attempt.reading.unread > 2:
@@ -57,7 +58,11 @@ def _asked_again(attempt: Attempt, passes: Passes, pace: Pace, doubt: float) -> 
         for start, stop in _stretches(edges, doubtful)
     ]
     merged = passes.merged(attempt, joined([part for part, _ in parts]), doubtful.tolist())
-    return merged._replace(is_crowded=pace is QUICK and all(doubtful) and parts[0][1])
+    return (
+        merged._replace(pace=pace)
+        if pace is CAREFUL
+        else merged._replace(is_crowded=all(doubtful) and parts[0][1])
+    )
 
 
 def _cuts_in_gaps(attempt: Attempt, edges: NDArray[np.intp]) -> Floats:
@@ -74,7 +79,7 @@ def _at_odds_with_ink(attempt: Attempt, edges: NDArray[np.intp], cuts: Floats) -
     reading = attempt.reading
     places = reading.left_out[reading.left_out[:, 1] >= 1, 0]
     odd = np.zeros(len(edges) - 1, bool)
-    if attempt.pace and reading.text.isascii():
+    if attempt.pace in (OWN, QUICK) and reading.text.isascii():
         places = np.concatenate((places, filled_spaces(reading)))
         spare = marks_of(attempt.line.ink).searchsorted(cuts) - edges
         if spare[-1] < FEW:  # more are broken letters

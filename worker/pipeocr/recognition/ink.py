@@ -35,6 +35,11 @@ class InkedLine:
     # 1 where the line's own ink is, over the whole outline.
     ink: NDArray[np.uint8]
 
+    @property
+    def is_short(self) -> bool:
+        """It has room for only a character or two."""
+        return self.outline.aspect < 2
+
 
 def inked(candidate: Candidate, turns: int) -> InkedLine:
     """The detector's box can cut off accents, tails, underscores and minus signs. This outline does not."""

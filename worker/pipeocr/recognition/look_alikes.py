@@ -39,7 +39,7 @@ def with_look_alikes_settled(readings: Sequence[Reading], passes: Passes) -> lis
     share_of_numbers = _columns_of([it for it in words if any(map(str.isalnum, it.text))])
 
     def settled(reading: Reading) -> Reading:
-        if reading.outline.aspect > 2 or not reading.candidate.is_on_paper:
+        if reading.outline.aspect >= 2 or not reading.candidate.is_on_paper:
             return reading
         if reading.text == _ONE and not has_cjk:
             return replace(reading, characters=["—"])
@@ -51,7 +51,7 @@ def with_look_alikes_settled(readings: Sequence[Reading], passes: Passes) -> lis
             return replace(strokes, characters=["1" if numbers > 1 / 2 else "I"] * strokes.count)
         return reading
 
-    return [it if it.candidate.is_tall and it.count > 1 else settled(it) for it in readings]
+    return [it if it.candidate.is_tall and it.count != 1 else settled(it) for it in readings]
 
 
 def _columns_of(words: Sequence[Reading]) -> Callable[[Reading], float | None]:
@@ -110,7 +110,7 @@ def _strokes(reading: Reading, line: InkedLine) -> Reading | None:
         ]
     )
     are_straight = all(it.shape[1] <= min(it.sum(axis=1).max() + 1, _THIN * height) for it in strokes)
-    if len(strokes) > _MOST_STROKES or not are_straight or sure.min() < _SOLID:
+    if not 0 < len(strokes) <= _MOST_STROKES or not are_straight or sure.min() < _SOLID:
         return None
     bounds = [
         (left - serif, top, right + serif, top + height)

@@ -63,7 +63,7 @@ class Attempt(NamedTuple):
     # Without spaces.
     glyphs: Transcript
     reading: Reading
-    # That of the one pass that made it. None if several did.
+    # That of the one pass that made it, or of the last if that was careful. Otherwise None.
     pace: Pace | None = None
     # The crop was too narrow for so many characters.
     is_crowded: bool = False
@@ -164,5 +164,8 @@ class Passes:
         own = self.by_reader(line)
         if CJK not in own.glyphs.characters and (own.reading.script or own.reading.quality > _HOPELESS):
             return own
-        glyphs, is_crowded = self.part(line, QUICK, self.density, 0, 1)
-        return self.merged(own, glyphs)._replace(is_crowded=is_crowded)
+        pace = CAREFUL if line.is_short else QUICK
+        glyphs, is_crowded = self.part(line, pace, self.density, 0, 1)
+        return self.merged(own, glyphs)._replace(
+            is_crowded=is_crowded, pace=CAREFUL if line.is_short else None
+        )

@@ -9,7 +9,7 @@ import numpy as np
 
 from pipeocr.inference.reader_letters import CJK
 from pipeocr.inference.recognisers import STEP
-from pipeocr.values.candidate import Candidate
+from pipeocr.values.candidate import Candidate, Origin
 from pipeocr.values.outline import Outline
 from pipeocr.values.reading import Reading
 from pipeocr.values.resample import line_crop, stretched
@@ -162,7 +162,10 @@ class Passes:
         if not (self.reader and self.reader_goes_first):
             return self.whole(line, QUICK, self.density)
         own = self.by_reader(line)
-        if CJK not in own.glyphs.characters and (own.reading.script or own.reading.quality > _HOPELESS):
+        is_guess = line.candidate.origin is Origin.GUESS and line.candidate.is_tall  # seldom text at all
+        if CJK not in own.glyphs.characters and (
+            own.reading.script or own.reading.quality > _HOPELESS or is_guess
+        ):
             return own
         pace = CAREFUL if line.is_short else QUICK
         glyphs, is_crowded = self.part(line, pace, self.density, 0, 1)

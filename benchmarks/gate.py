@@ -125,7 +125,7 @@ def documents(folder, worker, sliced):
 def manuals(folder, worker, sliced):
     totals, pdfs = Counter(), _pdfs(folder, sliced)
     for pdf in pdfs:
-        markdown = worker.export("md", _scanned(worker, pdf)).data.decode()
+        markdown = worker.export("md", _scanned(worker, pdf)).decode()
         totals += scoring_structure.markdown_counts(markdown, scoring.labels_of(pdf))
     kinds = scoring_structure.MARKDOWN_KINDS
     figures = {f"{kind} F1": 200 * totals[kind, "right"] / max(1, totals[kind, "all"]) for kind in kinds}

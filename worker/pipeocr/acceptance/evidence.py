@@ -79,7 +79,7 @@ def _evidence(reading: Reading, has_allowlist: bool) -> float:
         return float(_is_good_guess(reading))
     if candidate.is_on_paper:
         return max(candidate.score, _FLOOR) * right
-    return max(candidate.score, _FLOOR) * right - _CHANCE_LETTER / reading.count
+    return max(candidate.score * right, _FLOOR * right**2) - _CHANCE_LETTER / reading.count
 
 
 def _is_good_guess(reading: Reading) -> bool:

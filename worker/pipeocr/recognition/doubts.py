@@ -9,7 +9,7 @@ from pipeocr.values.geometry import Floats
 
 from .ctc import joined
 from .judging import cuts_between, has_own_letters, word_edges, word_risks
-from .passes import CAREFUL, FEW, OWN, QUICK, ROOMY, Attempt, Pace, Passes
+from .passes import CAREFUL, FEW, OWN, QUICK, READERS_DOUBT, ROOMY, Attempt, Pace, Passes
 from .placing import filled_spaces, marks_of
 
 # A word is shown to the model with its neighbours until there are this many characters.
@@ -22,13 +22,13 @@ def improved(attempt: Attempt, passes: Passes) -> Attempt:
         attempt.pace is OWN
     ):  # the reader was not made for photographs, nor for the words beside a script that it lacks
         if passes.has_own_script:
-            attempt = _asked_again(attempt, passes, ROOMY, passes.readers_doubt)._replace(pace=OWN)
+            attempt = _asked_again(attempt, passes, ROOMY, READERS_DOUBT)._replace(pace=OWN)
         is_trusted = passes.has_own_script or (line.candidate.is_on_paper and not attempt.reading.script)
         pace = CAREFUL if line.is_short else QUICK  # haste saves next to nothing on so little
-        attempt = _asked_again(attempt, passes, pace, passes.readers_doubt * is_trusted)
+        attempt = _asked_again(attempt, passes, pace, READERS_DOUBT * is_trusted)
     if attempt.pace not in (OWN, CAREFUL):
-        doubt = passes.full.profile.doubt
-        attempt = _asked_again(attempt, passes, CAREFUL, doubt if line.candidate.is_on_paper else doubt / 2)
+        doubt = passes.full.profile.doubt if line.candidate.is_on_paper else READERS_DOUBT
+        attempt = _asked_again(attempt, passes, CAREFUL, doubt)
     if passes.reader and not passes.reader_goes_first and attempt.reading.unread > 2:
         own = passes.by_reader(line)  # it may have the letters that the full model lacks
         if own.reading.script or any(map(has_own_letters, own.glyphs.characters)):

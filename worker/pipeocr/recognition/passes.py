@@ -18,7 +18,7 @@ from pipeocr.values.view import View
 
 from .ctc import Transcript
 from .ink import InkedLine, inked
-from .judging import has_own_letters, judged, word_edges, word_risks
+from .judging import has_own_letters, judged
 from .placing import reading_of
 from .scripts import in_syllables
 from .spacing import without_leaders
@@ -48,9 +48,7 @@ _LATIN = 0.37
 # A character or two need no narrowing, and say nothing about the pitch.
 _FEWEST_STEPS, FEW = 6, 3
 # The errors that the reader may expect in a word before the full model is asked.
-_READERS_DOUBT = 0.05
-# Where it doubts more of a page's words than this, it is also wrong about some that it is sure of.
-_TRUSTED = 0.15
+READERS_DOUBT = 0.025
 # Under this quality it has not made out the line.
 _HOPELESS = 0.6
 # A page is in one of the reader's own scripts if this share of its letters are.
@@ -74,10 +72,9 @@ class Passes:
     full: Transcriber
     reader: Transcriber | None = None
     # What a sample of the page has shown: the characters in a step at a line's natural width; whether the reader
-    # can make most of it out; the doubt that calls for the full model; and whether only the reader has its letters.
+    # can make most of it out; and whether only the reader has its letters.
     density: float = _LATIN
     reader_goes_first: bool = True
-    readers_doubt: float = 0
     has_own_script: bool = False
     # And how much more to doubt an accent, which on a page without any is most often a speck.
     accent_risk: float = 0
@@ -89,15 +86,12 @@ class Passes:
         lines = [it for it in sample if it.reading.count]
         densities = sorted(self.density_of(it) for it in lines if it.reading.count > FEW)
         own = [it.glyphs for it in lines if it.pace is OWN]
-        risks = np.concatenate([[], *(word_risks(it, word_edges(it)) for it in own)])
-        sure = [it.characters[at] for it in own for at in np.flatnonzero(it.risks < _READERS_DOUBT)]
+        sure = [it.characters[at] for it in own for at in np.flatnonzero(it.risks < READERS_DOUBT)]
         has_own_script = sum(map(has_own_letters, sure)) > _OWN_SCRIPT * len(sure)
-        is_trusted = has_own_script or np.count_nonzero(risks > _READERS_DOUBT) <= _TRUSTED * len(risks)
         return replace(
             self,
             density=densities[-2] if len(densities) > 2 else self.density,
             reader_goes_first=2 * len(own) >= len(lines),
-            readers_doubt=_READERS_DOUBT * bool(is_trusted),
             has_own_script=has_own_script,
             accent_risk=_SPECK * (len(lines) > FEW and not _ACCENTED.search("".join(sure))),
         )

@@ -18,6 +18,8 @@ from .view import View, is_paper
 
 # The clockwise quarter turns that set a line upright.
 UPRIGHT, UPWARDS, UPSIDE_DOWN, DOWNWARDS = range(4)
+# In heights of a line: how far around it to look for paper. A sign in a street is smaller than that.
+_SURROUNDINGS = 5
 
 
 class Origin(Enum):
@@ -70,7 +72,7 @@ class Candidate:
     @cached_property
     def is_on_paper(self) -> bool:
         """Whether what lies around it is plain, as in a document and not in a photograph."""
-        around = Box.around(self.corners, 2 * self.thickness).within(*self.view.size)
+        around = Box.around(self.corners, _SURROUNDINGS * self.thickness).within(*self.view.size)
         return around.area > 0 and is_paper(around.of(self.view.pixels))
 
     @cached_property

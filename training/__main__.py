@@ -24,9 +24,9 @@ def main() -> None:
     parser.add_argument("fonts", type=Path, help="the folder that fetch_fonts.sh filled")
     parser.add_argument("work", type=Path, help="a folder for the lines, the checkpoint and the reader")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--shards", type=int, default=90, help="how many shards of lines to draw")
+    parser.add_argument("--shards", type=int, default=63, help="how many shards of lines to draw")
     parser.add_argument("--batches", type=int, default=200, help="batches in a shard; each takes 0.6 MB")
-    parser.add_argument("--updates", type=int, default=10_000, help="how long to train")
+    parser.add_argument("--updates", type=int, default=7920, help="how long to train")
     parser.add_argument("--scored", type=int, default=3000, help="how many lines to score on")
     args = parser.parse_args()
     logging.getLogger("fontTools").setLevel(logging.ERROR)  # it remarks on the dates in fonts

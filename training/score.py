@@ -8,13 +8,17 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from pipeocr.inference.reader import Reader
+from pipeocr.inference.reader_letters import SCRIPTS, UPSIDE_DOWN
 
 from . import lines
+from .alphabet import CLASS_OF
 from .fonts import Fonts
 from .network import STYLES
 from .typeset import STYLED
 
 _STEPS = 70
+# The classes that name what a line is, where it cannot be read.
+_NAMING = {CLASS_OF[letter] for letter in (*SCRIPTS, UPSIDE_DOWN)}
 
 
 def score(reader: Reader, fonts: Fonts, count: int) -> dict[str, float]:
@@ -30,8 +34,9 @@ def score(reader: Reader, fonts: Fonts, count: int) -> dict[str, float]:
             for name in (line.kind, "all"):
                 wrong[name] += Levenshtein.distance(read, line.label)
                 seen[name] += len(line.label)
-        else:  # nothing is to be read but the class, if any, that covers the line
-            wrong[line.kind] += Counter(read or [0]).most_common(1)[0][0] != line.classes.max()
+        else:
+            named, wanted_names = _NAMING.intersection(read), _NAMING.intersection(line.classes.tolist())
+            wrong[line.kind] += named != wanted_names or (line.kind == "nothing" and bool(read))
             seen[line.kind] += 1
         is_styled = line.styles >= STYLED
         wanted = line.styles[is_styled, None] >> np.arange(len(STYLES)) & 1

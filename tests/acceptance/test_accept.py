@@ -108,3 +108,26 @@ def test_a_plain_bundle_goes_by_confidence_alone():
 def test_strokes_and_rings_are_text_only_beside_other_text_or_as_sure_digits():
     assert outcome(*column("IOI")) == [Reason.NOT_TEXT] * 3
     assert outcome(*column("IOA")) == outcome(*column("101")) == [None] * 3
+
+
+def test_letters_that_two_pieces_share_are_kept_once_and_a_true_double_twice():
+    def texts(left):
+        pieces = (
+            reading("MARK", candidate(100, 100, 500, 200)),
+            reading("KET", candidate(left, 100, left + 300, 200)),
+        )
+        return [it.text for it in accept(pieces).kept]
+
+    assert (texts(400), texts(490)) == (["MARK", "ET"], ["MARK", "KET"])
+
+
+def test_a_lone_chinese_character_among_latin_words_must_be_certain():
+    word = reading("Total due", candidate(200, 100, 500, 130))
+    assert [outcome(word, reading("中", candidate(*CELL), sure))[1] for sure in (0.9, 1)] == [
+        Reason.NOT_TEXT,
+        None,
+    ]
+
+
+def test_a_cell_that_could_not_be_read_is_announced():
+    assert outcome(reading("m", candidate(*CELL, origin=Origin.CELL), 0.4)) == [Reason.ILLEGIBLE]

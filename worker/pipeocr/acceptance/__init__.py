@@ -7,7 +7,7 @@ from pipeocr.values.reading import Reading
 
 from .combs import with_combs_joined
 from .evidence import Reason, fault_of, is_partly_read, mere_shapes
-from .rivals import one_for_each_ink
+from .rivals import one_for_each_ink, without_shared_letters
 
 __all__ = ["Reason", "Verdict", "accept"]
 
@@ -42,7 +42,7 @@ def accept(
     kept = [reading for reading in readings if not reasons[reading]]
     rejected = [(reading, reason) for reading in readings if (reason := reasons[reading])]
     return Verdict(
-        kept if plain else with_combs_joined(kept),
+        kept if plain else with_combs_joined(without_shared_letters(kept)),
         rejected,
         [it for it in kept if not has_allowlist and is_partly_read(it)],
     )

@@ -5,8 +5,10 @@ from enum import Enum, auto
 
 from pipeocr.values.candidate import Origin
 from pipeocr.values.reading import GOOD, Reading
+from pipeocr.values.script import is_wide
 
 _DASHES = frozenset("-–—")
+_TICK_BOXES = frozenset("☐☑☒")
 _SHAPES = _DASHES | frozenset("Iil|1!丨一Oo0〇○口•·. ")
 # A photograph is full of shapes that pass for a letter or two. This is taken from the evidence for one letter.
 _CHANCE_LETTER = 0.15
@@ -16,6 +18,9 @@ _FLOOR = 0.6
 _SURE = 0.7
 # So many characters are not made out in a texture.
 _A_WORD = 4
+_OBLONG = 1.4
+# The quality from which one Chinese character is believed among text that has no other.
+_CERTAIN = 0.99
 
 
 class Reason(Enum):
@@ -57,9 +62,15 @@ def is_partly_read(reading: Reading) -> bool:
 
 
 def mere_shapes(legible: Sequence[Reading]) -> list[Reading]:
-    """Strokes and rings, such as windows and wheels, in a picture with no other text. Sure digits stand."""
+    """What only looks like a character, to judge by the rest of the page.
+
+    Any dense pattern is close to some Chinese character. Windows and wheels are strokes and rings.
+    """
     if not all(_SHAPES.issuperset(reading.characters) for reading in legible):
-        return []
+        words = [it.text for it in legible if it.count > 1]
+        if not words or any(map(is_wide, set("".join(words)))):
+            return []
+        return [it for it in legible if is_wide(it.text) and it.quality < _CERTAIN]
     return [
         it
         for it in legible
@@ -83,8 +94,10 @@ def _evidence(reading: Reading, has_allowlist: bool) -> float:
 
 
 def _is_good_guess(reading: Reading) -> bool:
-    """A lone mark that the detector passed over is more often a tick box than the character that it resembles."""
+    """A lone mark that the detector passed over is more often a drawing than the symbol that it resembles."""
     candidate = reading.candidate
+    if reading.text in _TICK_BOXES:
+        return reading.quality > GOOD
     if reading.count == 1 and not (candidate.is_on_paper and (reading.text.isascii() or candidate.score)):
         return False
     return reading.quality > GOOD and _has_letters(reading)
@@ -97,8 +110,10 @@ def _has_letters(reading: Reading) -> bool:
 def _is_clear_text(reading: Reading) -> bool:
     """Some of it could be made out, or else the detector was sure and it is more than a speck."""
     candidate = reading.candidate
-    if candidate.origin is not Origin.DETECTOR:
+    if candidate.origin not in (Origin.DETECTOR, Origin.CELL):
         return False
-    return reading.count >= _A_WORD or (
-        candidate.score >= _SURE and (candidate.length >= 1.4 * candidate.thickness or reading.unread >= 2)
+    is_character = candidate.is_on_paper and _has_letters(reading)
+    is_more_than_a_speck = (
+        is_character or candidate.length >= _OBLONG * candidate.thickness or reading.unread >= 2
     )
+    return reading.count >= _A_WORD or (candidate.score >= _SURE and is_more_than_a_speck)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from pipeocr.values.candidate import Origin, overlaps
 from pipeocr.values.reading import GOOD, Reading
 
@@ -36,6 +38,28 @@ def one_for_each_ink(legible: Sequence[Reading], everything: Sequence[Reading]) 
         if inside > 2 or sum(area for _, area in shared) > _SHARED * reading.candidate.area:
             lost.add(reading)
     return lost
+
+
+def without_shared_letters(kept: Sequence[Reading]) -> list[Reading]:
+    """Two pieces of a line can overlap, and then both read the letters there. The right one gives them up."""
+    candidates, trimmed = [reading.candidate for reading in kept], list(kept)
+    for index, shared in enumerate(overlaps(candidates, candidates)):
+        for left in (
+            kept[at] for at, _ in shared if kept[at].candidate.box.left < candidates[index].box.left
+        ):
+            right = trimmed[index]
+            counts = [count for count in range(1, right.count) if left.text.endswith(right.text[:count])]
+            if count := max((it for it in counts if _lie_together(left, right, it)), default=0):
+                first = count + (right.characters[count] == " ")
+                trimmed[index] = right.at(list(range(first, len(right.characters))))
+    return trimmed
+
+
+def _lie_together(left: Reading, right: Reading, count: int) -> bool:
+    """Whether the last characters of one are, within half of a letter, where the first of the other are."""
+    ends, starts = left.outline.around(left.bounds[-count:]), right.outline.around(right.bounds[:count])
+    distance = np.linalg.norm(ends.mean(axis=(0, 1)) - starts.mean(axis=(0, 1)))
+    return bool(distance < np.linalg.norm(starts[0, 1] - starts[0, 0]) / 2)
 
 
 def _is_other_text(smaller: Reading, larger: Reading) -> bool:

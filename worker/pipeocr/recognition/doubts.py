@@ -18,11 +18,10 @@ _CONTEXT = 5
 
 def improved(attempt: Attempt, passes: Passes) -> Attempt:
     line = attempt.line
-    if (
-        attempt.pace is OWN
-    ):  # the reader was not made for photographs, nor for the words beside a script that it lacks
+    if attempt.pace is OWN:
         if passes.has_own_script:
             attempt = _asked_again(attempt, passes, ROOMY, READERS_DOUBT)._replace(pace=OWN)
+        # The reader was not made for photographs, nor for the words beside a script that it lacks.
         is_trusted = passes.has_own_script or (line.candidate.is_on_paper and not attempt.reading.script)
         pace = CAREFUL if line.is_short else QUICK  # haste saves next to nothing on so little
         attempt = _asked_again(attempt, passes, pace, READERS_DOUBT * is_trusted)

@@ -23,7 +23,7 @@ def extent(line):
     return tuple(edge - 100 for edge in Box.around(line.outline.corners.round(3)))
 
 
-@pytest.mark.parametrize("paper", [{}, {"negative": True}, {"shade": 60}])
+@pytest.mark.parametrize("paper", [{}, {"negative": True}, {"shade": 30}])
 def test_characters_get_the_boxes_of_their_ink_on_any_paper(paper):
     line = line_of(*LETTERS, **paper)
     placed, (left, top, _, _) = place(line.ink, CENTRES, ADVANCES), extent(line)

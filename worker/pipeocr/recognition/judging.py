@@ -1,6 +1,7 @@
 """Weighs a second reading against the first, word by word."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -130,8 +131,11 @@ def _matching_edges(first: Transcript, edges: NDArray[np.intp], second: Transcri
 def _is_better(other: _Word, word: _Word) -> bool:
     # A model leaves a letter out more often than it makes one up.
     lacks_letters = len(other.characters) < len(word.characters)
-    if not _is_read(word) or _MACHINE_READABLE in "".join(word.characters):
-        return not _is_read(word)
+    if not _is_read(word):
+        return True
+    text = "".join(word.characters)
+    if _MACHINE_READABLE in text or unicodedata.normalize("NFKC", text) == "".join(other.characters):
+        return False  # the full model also sets raised digits on the line
     if _is_readers_own(word) and not _is_readers_own(other):
         return word.risk > _UNSURE * (len(word.characters) if lacks_letters else 1)
     if not other.characters:

@@ -19,12 +19,7 @@ _CONTEXT = 5
 def improved(attempt: Attempt, passes: Passes) -> Attempt:
     line = attempt.line
     if attempt.pace is OWN:
-        if passes.has_own_script:
-            attempt = _asked_again(attempt, passes, ROOMY, READERS_DOUBT)._replace(pace=OWN)
-        # The reader was not made for photographs, nor for the words beside a script that it lacks.
-        is_trusted = passes.has_own_script or (line.candidate.is_on_paper and not attempt.reading.script)
-        pace = CAREFUL if line.is_short else QUICK  # haste saves next to nothing on so little
-        attempt = _asked_again(attempt, passes, pace, READERS_DOUBT * is_trusted)
+        attempt = _after_reader(attempt, passes)
     if attempt.pace not in (OWN, CAREFUL):
         doubt = passes.full.profile.doubt if line.candidate.is_on_paper else READERS_DOUBT
         attempt = _asked_again(attempt, passes, CAREFUL, doubt)
@@ -33,6 +28,17 @@ def improved(attempt: Attempt, passes: Passes) -> Attempt:
         if own.reading.script or any(map(has_own_letters, own.glyphs.characters)):
             return passes.merged(own, attempt.glyphs)
     return attempt
+
+
+def _after_reader(own: Attempt, passes: Passes) -> Attempt:
+    line, reading = own.line, own.reading
+    if passes.has_own_script:
+        own = _asked_again(own, passes, ROOMY, READERS_DOUBT)._replace(pace=OWN)
+    elif not line.candidate.is_on_paper and reading.text.isascii() and not reading.script:
+        return passes.whole(line, QUICK, passes.density)  # the reader was not made for photographs
+    pace = CAREFUL if line.is_short else QUICK  # haste saves next to nothing on so little
+    # Nor was it made for the words beside a script that it lacks.
+    return _asked_again(own, passes, pace, 0 if reading.script else READERS_DOUBT)
 
 
 def _asked_again(attempt: Attempt, passes: Passes, pace: Pace, doubt: float) -> Attempt:

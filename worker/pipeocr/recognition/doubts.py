@@ -13,7 +13,7 @@ from .passes import CAREFUL, FEW, OWN, QUICK, READERS_DOUBT, ROOMY, Attempt, Pac
 from .placing import filled_spaces, marks_of
 
 # A word is shown to the model with its neighbours until there are this many characters.
-_CONTEXT = 5
+_CONTEXT = 4
 
 
 def improved(attempt: Attempt, passes: Passes) -> Attempt:

@@ -48,7 +48,7 @@ _LATIN = 0.37
 # A character or two need no narrowing, and say nothing about the pitch.
 _FEWEST_STEPS, FEW = 6, 3
 # The errors that the reader may expect in a word before the full model is asked.
-READERS_DOUBT = 0.025
+READERS_DOUBT = 0.04
 # Under this quality it has not made out the line.
 _HOPELESS = 0.6
 # A page is in one of the reader's own scripts if this share of its letters are.

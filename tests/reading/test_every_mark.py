@@ -136,3 +136,13 @@ def test_a_formula_is_not_blamed_on_the_script(engine):
     ):
         sheet.write(x, y, text, size, "serif")
     assert not any("script" in warning.message for warning in engine.read(sheet.image).warnings)
+
+
+def test_figures_in_shaded_cells_raise_no_warning(engine):
+    sheet, figures = Sheet(560, 220), [f"0.{7 * number + 10}" for number in range(12)]
+    for index, figure in enumerate(figures):
+        x, y = 40 + 160 * (index % 3), 30 + 34 * (index // 3)
+        sheet.draw.rectangle((x, y, x + 110, y + 26), (70 + 12 * index, 120 + 8 * index, 190))
+        sheet.write(x + 55, y + 14, figure, 22, "serif", anchor="mm")
+    result = engine.read(sheet.image)
+    assert (result.text.split(), result.warnings) == (figures, ())

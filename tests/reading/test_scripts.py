@@ -84,3 +84,16 @@ def test_a_script_that_no_model_has_gives_no_scraps_and_is_named_with_its_place(
 def test_a_bundle_with_no_reader_still_announces_what_it_cannot_read(tiny):
     (warning,) = tiny.read(under_english("안녕하세요 만나서 반갑습니다", "cjk")[0]).warnings
     assert "a script that this bundle lacks" in warning.message
+
+
+def test_the_rest_of_a_line_is_kept_beside_such_a_script(engine):
+    result = engine.read(page_of("Customer name: שלמה בן דוד"))
+    assert (result.text, [it.code for it in result.warnings]) == ("Customer name:", ["partly_read"])
+
+
+def test_language_settles_a_word_that_looks_latin(engine):
+    page = page_of("РЕСТОРАН")
+    assert (engine.read(page).text, engine.read(page, Options(language="ru")).text) == (
+        "PECTOPAH",
+        "РЕСТОРАН",
+    )

@@ -80,3 +80,10 @@ def test_a_line_read_in_pieces_loses_and_repeats_nothing(parts):
     transcript = Transcriber(ColumnReader(), profile, LETTERS, Guard()).alone(crop)
     assert "".join(transcript.characters) == expected(pattern)
     assert [pattern[int(centre * len(pattern))] for centre in transcript.centres] == transcript.characters
+
+
+def test_without_spaces_a_character_is_as_sure_as_its_best_step():
+    table = np.vstack([0.5 * steps("a", LETTERS) + 0.49 * steps("_", LETTERS), steps("a l", LETTERS)])
+    glyphs = collapse(table, LETTERS).without_spaces()
+    assert (glyphs.characters, glyphs.space_after.tolist()) == (["a", "l"], [1, 0])
+    assert glyphs.scores == pytest.approx([1, 1], abs=0.02)

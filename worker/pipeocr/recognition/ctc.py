@@ -47,7 +47,9 @@ class Transcript:
         emitted = np.concatenate((printed[1:], [len(self.characters)])) - printed > 1
         return Transcript(
             [self.characters[index] for index in printed.tolist()],
-            self.scores[printed],
+            np.maximum(self.scores, 1 - self.risks)[
+                printed
+            ],  # the first of a character's steps may be its weakest
             self.centres[printed],
             np.where(emitted, np.maximum(chances, _JUST_OVER_HALF), np.minimum(chances, 1 / 2)),
             np.add.reduceat(self.risks, printed),

@@ -22,6 +22,8 @@ _NEAR = 4
 _MARGIN, _TRIM = 2, 3
 # What to add at each end in a photograph.
 _ROOM = 6
+# One pixel in this many may be of any shade.
+_STRAY = 40
 # Longer strokes are rules and underlines.
 _RULE = np.ones((1, 2 * HEIGHT + 1), np.uint8)
 
@@ -71,17 +73,28 @@ def inked(candidate: Candidate, turns: int) -> InkedLine:
 def ink_of(crop: Raster, *, has_margins: bool = False) -> NDArray[np.uint8]:
     """1 where a pixel differs from the paper to its left and right, which shading, panels and rules do not."""
     shades, box = grey(crop), _BOX if has_margins else np.s_[:, :]
-    level, light = cv2.threshold(shades[box], 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)
-    on_light = cv2.mean(light)[0] + cv2.mean(light[:: len(light) - 1])[0] > 1
+    paper, darkest, lightest = _levels(shades[box])
+    on_light = paper - darkest >= lightest - paper
     contrast = cv2.morphologyEx(shades, cv2.MORPH_BLACKHAT if on_light else cv2.MORPH_TOPHAT, _RULE)
     least = cv2.threshold(contrast[box], 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[0]
     ink = np.asarray(cv2.threshold(contrast, least, 1, cv2.THRESH_BINARY)[1], np.uint8)
     if has_margins:  # an upright rule runs through the line and on, above or below
-        dark = (shades[::2] > level) != on_light
+        dark = shades[::2] < (paper + darkest) // 2 if on_light else shades[::2] > (paper + lightest) // 2
         through = dark[: -_ABOVE // 2 - 1].all(axis=0) | dark[_ABOVE // 2 + 1 :].all(axis=0)
         if through.any():
             ink[:, np.convolve(through, (1, 1, 1), "same") > 0] = 0
     return ink
+
+
+def _levels(shades: Raster) -> tuple[int, int, int]:
+    """The paper's shade, and the darkest and the lightest along the middle, where the edge of a cell is not."""
+    rows = len(shades)
+    whole, middle = (
+        np.sort(it, axis=None, kind="stable")
+        for it in (shades[::2, ::3], shades[rows // 4 : -rows // 4 : 2, ::2])
+    )
+    stray = len(middle) // _STRAY
+    return int(whole[len(whole) // 2]), int(middle[stray]), int(middle[-1 - stray])
 
 
 def _own(ink: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], list[bool]]:

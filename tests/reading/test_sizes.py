@@ -77,3 +77,8 @@ def test_over_a_thousand_regions(engine):
 )
 def test_large_lettering_repeats_no_letter(engine, text, size, face):
     assert engine.read(page_of(text, size=size, face=face, margin=80)).text == text
+
+
+def test_a_few_lines_of_nine_pixel_text(engine):
+    lines = ["the number of the morning ferry", "timber and grain are loaded first"]
+    assert texts(engine.read(page_of(*lines, size=9, margin=6))) == lines

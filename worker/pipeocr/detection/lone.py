@@ -39,7 +39,7 @@ def with_lone_characters(candidates: list[Candidate], marks: Marks) -> list[Cand
     owned = defaultdict(list)
     for mark in np.flatnonzero(np.isin(owners, narrow)).tolist():
         owned[owners[mark]].append(mark)
-    found, heights = [], []
+    found, heights, framed = [], [], []
     for index, candidate in enumerate(candidates):
         cells = _cells(candidate, marks, owned[index]) if index in owned else []
         if not cells:
@@ -52,13 +52,13 @@ def with_lone_characters(candidates: list[Candidate], marks: Marks) -> list[Cand
                 for it in cells
             ]
             heights += [cell.height for cell in cells]
+            framed.append(index)
     line = median_high([it.thickness * marks.scale for it in found] or [_LINE * marks.sizes[:, 1].max()])
-    # A dash is not a cell, and the detector frames it badly, so it counts as missed.
-    loose = (owners < 0) | (np.isin(owners, narrow) & (marks.sizes[:, 0] > 2 * marks.sizes[:, 1]))
-    # Nor can a box that is several lines thick be read, as when the model has run some cells together.
-    loose |= np.isin(
-        owners, [at for at, it in enumerate(candidates) if it.thickness * marks.scale > 2 * line]
-    )
+    # A mark also counts as missed if its box cannot be read: one that is too low for it, one around a mere dash,
+    # or one that is several lines thick, as when the model has run some cells together.
+    boxes = np.array([(it.height, it.thickness) for it in candidates] + [(0, 0)])[owners] * marks.scale
+    is_dash = np.isin(owners, narrow) & (marks.sizes[:, 0] > 2 * marks.sizes[:, 1])
+    loose = (marks.sizes[:, 1] > boxes[:, 0]) & ~np.isin(owners, framed) | is_dash | (boxes[:, 1] > 2 * line)
     missed = list(_missed(marks, loose, line, median_high(heights or [0])))
     is_clean = len(missed) <= _MOST_FOR_EACH_LINE * len(found) + _MOST_ANYWAY and (
         found or len(loose) <= _MOST_ANYWAY

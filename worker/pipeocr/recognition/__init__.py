@@ -23,7 +23,7 @@ from .ctc import alphabet_of
 from .direction import best_way
 from .judging import has_own_letters
 from .look_alikes import with_look_alikes_settled
-from .passes import CAREFUL, OWN, Attempt, Pace, Passes
+from .passes import CAREFUL, OWN, SAMPLE, Attempt, Pace, Passes
 from .plain import chunks, read_chunk
 from .scripts import as_readers_classes, in_their_scripts, with_lacking_script, within_allowlist
 from .transcriber import Transcriber
@@ -40,8 +40,6 @@ __all__ = [
     "read_words",
     "recognise",
 ]
-
-_SAMPLE = 8
 
 
 def passes_of(models: Models, profile: RecognitionProfile, alphabet: Sequence[str], guard: Guard) -> Passes:
@@ -82,7 +80,7 @@ def recognise(
 def read_sample(candidates: Sequence[Candidate], passes: Passes, threads: Threads) -> list[Attempt]:
     """First readings of a few level lines, spread over the longer half, where most of the work is."""
     lines = longest_first([it for it in candidates if it.origin is Origin.DETECTOR and not it.is_tall])
-    sample = lines[:: max(1, len(lines) // (2 * _SAMPLE))][:_SAMPLE]
+    sample = lines[:: max(1, len(lines) // (2 * SAMPLE))][:SAMPLE]
     return threads.map(lambda candidate: passes.first(candidate, UPRIGHT), sample)
 
 

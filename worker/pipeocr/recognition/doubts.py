@@ -14,6 +14,8 @@ from .placing import filled_spaces, marks_of
 
 # A word is shown to the model with its neighbours until there are this many characters.
 _CONTEXT = 4
+# In lines of fewer pixels the reader can be sure and wrong. Where there are only a few, a check costs little.
+_TINY = 16
 
 
 def improved(attempt: Attempt, passes: Passes) -> Attempt:
@@ -36,6 +38,8 @@ def _after_reader(own: Attempt, passes: Passes) -> Attempt:
         own = _asked_again(own, passes, ROOMY, READERS_DOUBT)._replace(pace=OWN)
     elif not line.candidate.is_on_paper and reading.text.isascii() and not reading.script:
         return passes.whole(line, QUICK, passes.density)  # the reader was not made for photographs
+    elif passes.has_few_lines and line.candidate.thickness < _TINY:
+        return _asked_again(own, passes, CAREFUL, 0)
     pace = CAREFUL if line.is_short else QUICK  # haste saves next to nothing on so little
     # Nor was it made for the words beside a script that it lacks.
     return _asked_again(own, passes, pace, 0 if reading.script else READERS_DOUBT)

@@ -137,7 +137,7 @@ def _is_better(other: _Word, word: _Word) -> bool:
     if _MACHINE_READABLE in text or unicodedata.normalize("NFKC", text) == "".join(other.characters):
         return False  # the full model also sets raised digits on the line
     if _is_readers_own(word) and not _is_readers_own(other):
-        return word.risk > _UNSURE * (len(word.characters) if lacks_letters else 1)
+        return word.risk > other.risk + _UNSURE * (len(word.characters) if lacks_letters else 1)
     if not other.characters:
         return word.risk > _UNSURE
     return other.risk < word.risk + (

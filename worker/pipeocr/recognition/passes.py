@@ -47,6 +47,8 @@ _CROWDED = 0.78
 _LATIN = 0.37
 # A character or two need no narrowing, and say nothing about the pitch.
 _FEWEST_STEPS, FEW = 6, 3
+# The lines that stand for a page.
+SAMPLE = 8
 # The errors that the reader may expect in a word before the full model is asked.
 READERS_DOUBT = 0.04
 # Under this quality it has not made out the line.
@@ -76,6 +78,7 @@ class Passes:
     density: float = _LATIN
     reader_goes_first: bool = True
     has_own_script: bool = False
+    has_few_lines: bool = False
     # And how much more to doubt an accent, which on a page without any is most often a speck.
     accent_risk: float = 0
     # Finding which way is up makes first readings that recognition needs too.
@@ -93,6 +96,7 @@ class Passes:
             density=densities[-2] if len(densities) > 2 else self.density,
             reader_goes_first=2 * len(own) >= len(lines),
             has_own_script=has_own_script,
+            has_few_lines=len(sample) < SAMPLE,
             accent_risk=_SPECK * (len(lines) > FEW and not _ACCENTED.search("".join(sure))),
         )
 

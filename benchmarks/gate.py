@@ -22,8 +22,9 @@ FLOORS = Path(__file__).with_name("floors.json")
 # A slice takes every third image of a set, and every fourth document. The drawn sets are small, and go whole.
 IMAGES_APART, DOCUMENTS_APART = 3, 4
 SCAN_DPI = 200
-# Processors round a little differently, so a floor lies this far under the figure that set it.
-SLACK = 0.3
+# Processors round a little differently, so a floor lies this far under the figure that set it. The street photos
+# have so few words that they need more.
+SLACK, SCENE_SLACK = 0.3, 2
 
 
 def main():
@@ -67,7 +68,8 @@ def judged(figures, floors):
 
 
 def raised(figures, floors):
-    return {name: max(floors.get(name, 0), round(figure - SLACK, 1)) for name, figure in figures.items()}
+    lowered = {name: figure - (SCENE_SLACK if "scene" in name else SLACK) for name, figure in figures.items()}
+    return {name: max(floors.get(name, 0), round(floor, 1)) for name, floor in lowered.items()}
 
 
 def corpus(folder, worker, sliced):

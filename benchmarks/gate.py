@@ -129,8 +129,8 @@ def manuals(folder, worker, sliced):
     for pdf in pdfs:
         markdown = worker.export("md", _scanned(worker, pdf)).decode()
         totals += scoring_structure.markdown_counts(markdown, scoring.labels_of(pdf))
-    kinds = scoring_structure.MARKDOWN_KINDS
-    figures = {f"{kind} F1": 200 * totals[kind, "right"] / max(1, totals[kind, "all"]) for kind in kinds}
+    kinds = [kind for kind in scoring_structure.MARKDOWN_KINDS if totals[kind, "all"]]
+    figures = {f"{kind} F1": 200 * totals[kind, "right"] / totals[kind, "all"] for kind in kinds}
     return figures | {"without running headers": 100 * totals["clean"] / len(pdfs)}
 
 

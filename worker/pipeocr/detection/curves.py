@@ -49,7 +49,8 @@ def curve_of(contour: NDArray[Any], corners: Corners, heat: NDArray[Any]) -> Cur
     down = (below - start) / thickness
     points = np.argwhere(inside)[:, ::-1] + box[:2] - start
     along, across = points @ (end - start) / length**2, points @ down
-    middle = np.poly1d(np.polyfit(along, across, _DEGREE, w=weights))
+    # With `full`, a shape too small to settle the fit raises no warning.
+    middle = np.poly1d(np.polyfit(along, across, _DEGREE, w=weights, full=True)[0])
     # An even band of height h has a deviation of h over the root of 12.
     half = float(np.sqrt(3 * np.average((across - middle(along)) ** 2, weights=weights)))
     shifts = middle(np.linspace(0, 1, _STATIONS))

@@ -39,7 +39,7 @@ class _Keywords(msgspec.Struct, frozen=True):
 
 
 class Engine:
-    """A verified bundle with both sessions warm. It reads one image at a time, and fails with `OcrError`."""
+    """A verified bundle with its sessions warm. It reads one image at a time, and fails with `OcrError`."""
 
     def __init__(
         self,

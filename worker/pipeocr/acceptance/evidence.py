@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 
 from pipeocr.values.candidate import Origin
-from pipeocr.values.reading import GOOD, Reading
+from pipeocr.values.reading import A_WORD, GOOD, Reading
 from pipeocr.values.script import is_wide
 
 _DASHES = frozenset("-–—")
@@ -16,8 +16,7 @@ _CHANCE_LETTER = 0.15
 _FLOOR = 0.6
 # The detector's score from which it is sure of a line.
 _SURE = 0.7
-# So many characters are not made out in a texture.
-_A_WORD = 4
+# A speck is no longer than this many times its thickness.
 _OBLONG = 1.4
 # The quality from which one Chinese character is believed among text that has no other.
 _CERTAIN = 0.99
@@ -82,7 +81,7 @@ def _evidence(reading: Reading, has_allowlist: bool) -> float:
     """A texture or a logo can get past either model alone, but seldom convinces both."""
     candidate = reading.candidate
     right = 1 - reading.expected_errors / reading.count
-    if reading.count < _A_WORD and not has_allowlist:
+    if reading.count < A_WORD and not has_allowlist:
         right = reading.quality  # any dense pattern has something like a letter in it
     if reading.text in _DASHES and candidate.is_on_paper:
         return right
@@ -116,4 +115,4 @@ def _is_clear_text(reading: Reading) -> bool:
     is_more_than_a_speck = (
         is_character or candidate.length >= _OBLONG * candidate.thickness or reading.unread >= 2
     )
-    return reading.count >= _A_WORD or (candidate.score >= _SURE and is_more_than_a_speck)
+    return reading.count >= A_WORD or (candidate.score >= _SURE and is_more_than_a_speck)

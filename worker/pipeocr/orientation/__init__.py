@@ -15,14 +15,13 @@ from pipeocr.values.candidate import (
     Origin,
     longest_first,
 )
-from pipeocr.values.reading import GOOD
+from pipeocr.values.reading import A_WORD, GOOD
 
 _VOTERS = 12
 # A line that is this much longer than it is high can be read only along its length.
 _OBLONG = 1.8
 # To turn a page, that way must read this many times as well as upright, and as well as this on average.
 _CLEARLY, _FAIR = 1.5, 0.3
-_A_WORD = 4
 # Text the wrong way up reads at a quality of up to 0.75. This power leaves next to nothing of that.
 _SHARPNESS = 6
 
@@ -55,9 +54,9 @@ def _ballot(voter: Candidate, passes: Passes, is_one_of_many: bool) -> list[floa
     ways += [DOWNWARDS, UPWARDS] * (voter.width < _OBLONG * voter.height)
     readings = {turns: passes.first(voter, turns).reading for turns in ways}
     if DOWNWARDS in readings and is_vertical(readings[DOWNWARDS], passes.full):
-        return [_A_WORD, 0, 0, 0]
+        return [A_WORD, 0, 0, 0]
     ballot = [0.0] * 4
     for turns, reading in readings.items():
         if is_one_of_many or turns == UPRIGHT or (shows_direction(reading) and reading.count > 1):
-            ballot[turns] = min(reading.count, _A_WORD) * reading.quality**_SHARPNESS
+            ballot[turns] = min(reading.count, A_WORD) * reading.quality**_SHARPNESS
     return ballot

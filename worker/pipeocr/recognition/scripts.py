@@ -9,7 +9,7 @@ import numpy as np
 
 from pipeocr.inference.reader_letters import CYRILLIC_SHAPES, GREEK_SHAPES
 from pipeocr.inference.reader_text import settle
-from pipeocr.values.reading import Reading
+from pipeocr.values.reading import A_WORD, Reading
 from pipeocr.values.script import is_hangul
 
 from .ctc import Transcript
@@ -17,7 +17,6 @@ from .ctc import Transcript
 _SHAPES = CYRILLIC_SHAPES | GREEK_SHAPES
 # Text with nothing to settle.
 _PLAIN = re.compile("[ -~\u2010-\u2027]*")
-_A_WORD = 4
 
 
 def in_syllables(glyphs: Transcript) -> Transcript:
@@ -75,9 +74,9 @@ def within_allowlist(reading: Reading, allowed: str) -> Reading:
 def with_lacking_script(reading: Reading) -> Reading:
     """With no reader to name it, the sign of another script is a line of clear print much of which is unread."""
     candidate = reading.candidate
-    is_line = candidate.length > _A_WORD * candidate.thickness and candidate.is_on_paper
+    is_line = candidate.length > A_WORD * candidate.thickness and candidate.is_on_paper
     return (
         replace(reading, script="other")
-        if is_line and reading.unread > max(_A_WORD, reading.count / 2)
+        if is_line and reading.unread > max(A_WORD, reading.count / 2)
         else reading
     )

@@ -12,6 +12,8 @@ from .outline import Outline
 
 # A `quality` from which a reading can be relied on. Text the wrong way up reads at 0.4 to 0.75.
 GOOD = 0.85
+# So many characters are not made out by chance, in a texture or the wrong way up.
+A_WORD = 4
 
 
 @dataclass(frozen=True, eq=False)

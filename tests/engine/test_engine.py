@@ -184,14 +184,6 @@ def test_an_engine_that_cannot_be_ready_never_exists(models, keywords, code):
     assert failure(Engine, **keywords).code == code
 
 
-def test_another_provider_loads_the_fp32_weights(models, monkeypatch):
-    from pipeocr.inference import session
-
-    monkeypatch.setattr(session, "provider_named", lambda name: "CPUExecutionProvider")
-    with Engine(provider="cuda") as engine:
-        assert engine.info.detector.precision == engine.info.recogniser.precision == "fp32"
-
-
 def test_a_second_call_is_busy_and_not_queued(engine, held):
     first = held.start(engine.read, held)
     assert held.entered.wait(PATIENCE)

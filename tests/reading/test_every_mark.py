@@ -106,11 +106,11 @@ def test_monospaced_words_are_not_split(engine, size):
 
 def test_a_sheet_of_bubbles_costs_in_proportion_to_its_area(engine, monkeypatch):
     """The cost is counted in the pixels that the models are given to read."""
-    from pipeocr.recognition import Transcriber
+    from pipeocr.recognition.transcriber import Transcriber
 
-    pixels, alone = [], Transcriber.alone
+    pixels, read = [], Transcriber.read
     monkeypatch.setattr(
-        Transcriber, "alone", lambda self, crop: pixels.append(crop.size) or alone(self, crop)
+        Transcriber, "read", lambda self, crops: pixels.append(crops[0].pixels.size) or read(self, crops)
     )
 
     def cost(rows, columns):

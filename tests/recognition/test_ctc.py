@@ -6,8 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeocr.inference.recognisers import STEP, Steps
-from pipeocr.recognition import Allowlist, Transcriber, alphabet_of
-from pipeocr.recognition.ctc import collapse
+from pipeocr.recognition import ctc
+from pipeocr.recognition.allowlist import Allowlist
+from pipeocr.recognition.ctc import Output, alphabet_of
+from pipeocr.recognition.transcriber import Crop, Transcriber
 from pipeocr.runtime.guard import Guard
 from pipeocr.values.profile import RecognitionProfile
 from support.fakes import steps
@@ -15,8 +17,14 @@ from support.fakes import steps
 LETTERS = alphabet_of("0159OSTailotw")
 
 
+def collapse(*tables):
+    return ctc.collapse(
+        [Output(it, LETTERS, np.zeros((len(it), 3)), at, 0, 1) for at, it in enumerate(tables)]
+    )
+
+
 def text_of(probabilities):
-    return "".join(collapse(probabilities, LETTERS).characters)
+    return "".join(collapse(probabilities).characters)
 
 
 def expected(pattern):
@@ -26,14 +34,24 @@ def expected(pattern):
 @settings(derandomize=True)
 @given(st.text("_al 1", min_size=1, max_size=40))
 def test_repeats_collapse_unless_a_blank_parts_them(pattern):
-    transcript = collapse(steps(pattern, LETTERS, 0.9), LETTERS)
+    transcript = collapse(steps(pattern, LETTERS, 0.9))
     assert "".join(transcript.characters) == expected(pattern)
     assert [pattern[int(centre)] for centre in transcript.centres] == transcript.characters
 
 
+@settings(derandomize=True)
+@given(st.lists(st.text("_al ", min_size=1, max_size=6), min_size=1, max_size=5))
+def test_crops_that_are_decoded_together_do_not_touch_each_other(patterns):
+    tables = [steps(pattern, LETTERS, 0.5 + index / 10) for index, pattern in enumerate(patterns)]
+    together = collapse(*tables).without_spaces()
+    alone = ctc.joined([collapse(table).without_spaces() for table in tables])
+    assert together.characters == alone.characters
+    assert all(map(np.array_equal, together.arrays[1:], alone.arrays[1:]))
+
+
 def test_a_score_is_that_of_the_step_that_emitted_it():
     table = np.vstack([steps("a", LETTERS, 0.6), steps("a_", LETTERS), steps("l", LETTERS, 0.8)])
-    assert collapse(table, LETTERS).scores == pytest.approx([0.6, 0.8])
+    assert collapse(table).scores == pytest.approx([0.6, 0.8])
 
 
 def test_a_tie_goes_to_the_lowest_class():
@@ -77,13 +95,13 @@ def test_a_line_read_in_pieces_loses_and_repeats_nothing(parts):
     pattern = "".join(parts)
     crop = np.repeat([[LETTERS.index(it.strip("_")) for it in pattern]], STEP, axis=1).astype(np.uint8)
     profile = RecognitionProfile(classes=len(LETTERS), piece_width=1024)
-    transcript = Transcriber(ColumnReader(), profile, LETTERS, Guard()).alone(crop)
+    transcript = ctc.collapse(Transcriber(ColumnReader(), profile, LETTERS, Guard()).read([Crop(crop, 0)]))
     assert "".join(transcript.characters) == expected(pattern)
     assert [pattern[int(centre * len(pattern))] for centre in transcript.centres] == transcript.characters
 
 
 def test_without_spaces_a_character_is_as_sure_as_its_best_step():
     table = np.vstack([0.5 * steps("a", LETTERS) + 0.49 * steps("_", LETTERS), steps("a l", LETTERS)])
-    glyphs = collapse(table, LETTERS).without_spaces()
+    glyphs = collapse(table).without_spaces()
     assert (glyphs.characters, glyphs.space_after.tolist()) == (["a", "l"], [1, 0])
     assert glyphs.scores == pytest.approx([1, 1], abs=0.02)

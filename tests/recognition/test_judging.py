@@ -2,19 +2,23 @@ import numpy as np
 import pytest
 
 from pipeocr.inference.reader_letters import CJK
-from pipeocr.recognition.ctc import Transcript
-from pipeocr.recognition.judging import judged
+from pipeocr.recognition.ctc import Transcript, joined
+from pipeocr.recognition.judging import judged as judged_words
+from pipeocr.recognition.words import word_edges
 
 
-def glyphs(text, risk=0.0, monospaced=0):
+def glyphs(text, risk=0.0, monospaced=0, line=0):
     """Spread evenly over a line, with this risk in each word's first letter."""
     places = [at for at, letter in enumerate(text) if letter != " "]
     risks = np.array([risk * (text[at - 1 : at] in ("", " ")) for at in places])
     spaces = np.array([float(text[at + 1 : at + 2] == " ") for at in places])
     styles = np.tile([0, 0, monospaced], (len(places), 1))
-    return Transcript(
-        [text[at] for at in places], 1 - risks, (np.array(places) + 0.5) / len(text), spaces, risks, styles
-    )
+    centres, lines = (np.array(places) + 0.5) / len(text), np.full(len(places), line)
+    return Transcript([text[at] for at in places], lines, 1 - risks, centres, spaces, risks, styles)
+
+
+def judged(first, second, open_words):
+    return judged_words(first, second, open_words or [True] * (len(word_edges(first)) - 1))
 
 
 def text_of(transcript):
@@ -50,6 +54,15 @@ def test_only_open_words_are_judged():
         text_of(judged(glyphs("tho old mop", 0.3), glyphs("the odd map"), [True, False, True]))
         == "the old map"
     )
+
+
+def test_each_line_is_judged_by_its_own_second_reading():
+    first = joined([glyphs("tho", 0.3, line=1), glyphs("old", 0.01, line=2), glyphs("mop", 0.3, line=4)])
+    second = joined(
+        [glyphs(text, line=line) for line, text in ((0, "a"), (1, "the"), (3, "new"), (4, "map"))]
+    )
+    both = judged(first, second, None)
+    assert (both.text, both.lines.tolist()) == ("atheoldnewmap", [0, *sorted([1, 2, 3, 4] * 3)])
 
 
 def test_agreement_lowers_a_risk_and_a_dispute_raises_it():

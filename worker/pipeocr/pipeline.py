@@ -32,7 +32,7 @@ class Pipeline:
         self._threads = Threads(threads)
 
     def read(self, page: Page, options: Options, guard: Guard) -> Result:
-        passes = passes_of(self._models, self._profile.recognition, self._alphabet, guard)
+        passes = passes_of(self._models, self._profile.recognition, self._alphabet, guard, self._threads)
         with guard.stage("recognise"):
             typed, rest, typed_rotation = self._take_pdf_text(page, passes, options, guard)
         with guard.stage("detect"):
@@ -41,7 +41,7 @@ class Pipeline:
         if options.rotate == "auto":
             with guard.stage("recognise"):
                 is_typed = len(typed) > len(found.candidates)
-                turns = typed_rotation // 90 if is_typed else orient(found.candidates, passes, self._threads)
+                turns = typed_rotation // 90 if is_typed else orient(found.candidates, passes)
             if turns:  # the detector does better on upright text
                 with guard.stage("detect"):
                     prepared = prepared.turned(turns, guard)
@@ -49,7 +49,7 @@ class Pipeline:
                     found = Detection(again.candidates, found.tiles + again.tiles)
         with guard.stage("recognise"):
             hint = languages.parse(options.language or "")
-            readings = recognise(found.candidates, passes, self._threads, hint, options.allowlist)
+            readings = recognise(found.candidates, passes, hint, options.allowlist)
         with guard.stage("arrange"):
             verdict = accept(
                 readings,
@@ -83,8 +83,10 @@ class Pipeline:
             return [], page, 0
         from .pdf_text import take_text
 
-        read, glance = (partial(read_words, page, passes, pace, self._threads) for pace in (CAREFUL, OWN))
-        return take_text(page, options, guard, read, self._characters, glance if passes.reader else None)
+        read, glance = (partial(read_words, page, passes, pace) for pace in (CAREFUL, OWN))
+        return take_text(
+            page, options, guard, read, self._characters, glance if passes.rounds.reader else None
+        )
 
     @cached_property
     def _characters(self) -> frozenset[str]:

@@ -1,14 +1,14 @@
 """Readings as the protocol's lines and words, in the page's coordinates."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby, islice
+from itertools import chain, pairwise
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
-from pipeocr.values.geometry import Corners, Floats, to_quads, turned
+from pipeocr.values.geometry import Corners, Floats, parts_of, to_quads, turned
 from pipeocr.values.profile import RecognitionProfile
 from pipeocr.values.reading import Reading
 from pipeocr.values.script import as_typed
@@ -23,35 +23,61 @@ _DECIMALS = 4
 def lines_of(
     readings: Sequence[Reading], size: tuple[int, int], *, characters: bool, profile: RecognitionProfile
 ) -> list[Line]:
+    if not readings:
+        return []
     typed = [_as_typed(reading) if profile.right_to_left else (reading, False) for reading in readings]
-    spans = [_word_spans(reading) for reading, _ in typed]
-    shapes = [_shapes(reading, words, characters) for (reading, _), words in zip(typed, spans, strict=True)]
-    quads = iter(_quads(shapes, size))
-    lines = []
-    for (reading, leftward), words in zip(typed, spans, strict=True):
-        scores, chances = reading.scores.tolist(), (1 - reading.risks).clip(0, 1).tolist()
-        quad, *word_quads = islice(quads, 1 + len(words))
-        letters = [
-            Character(text, round(score, _DECIMALS), next(quads))
-            for text, score in (zip(reading.characters, scores, strict=True) if characters else ())
-        ]
-        made = tuple(
-            Word(
-                "".join(reading.characters[a:b]),
-                round(math.prod(chances[a:b]) if profile.adaptive else sum(scores[a:b]) / (b - a), _DECIMALS),
-                where,
-                tuple(letters[a:b]) or None,
-                *styles,
-            )
-            for (a, b), where, styles in zip(words, word_quads, _styles(reading, words), strict=True)
+    readings = [reading for reading, _ in typed]
+    # The words of all the lines are measured together, from their characters without the spaces.
+    every = list(chain.from_iterable(reading.characters for reading in readings))
+    at = np.flatnonzero([not character.isspace() for character in every])
+    owners = np.arange(len(readings)).repeat([len(reading.characters) for reading in readings])[at]
+    scores, risks, bounds, styles = (
+        np.concatenate(arrays)[at]
+        for arrays in zip(*[(it.scores, it.risks, it.bounds, it.styles) for it in readings], strict=True)
+    )
+    starts = np.flatnonzero(np.diff(at + owners, prepend=-2) > 1)
+    ends, lines = np.append(starts, len(at))[1:], owners[starts]
+    pads = _PAD / np.array([(reading.outline.aspect, 1) for reading in readings])[lines]
+    boxes = (
+        np.minimum.reduceat(bounds[:, :2], starts) - pads,
+        np.maximum.reduceat(bounds[:, 2:], starts) + pads,
+    )
+    if profile.adaptive:
+        confidences = np.multiply.reduceat((1 - risks).clip(0, 1), starts)
+    else:
+        confidences = np.add.reduceat(scores, starts) / (ends - starts)
+    printed, spans = [every[index] for index in at.tolist()], list(map(slice, starts.tolist(), ends.tolist()))
+    letters = []
+    if characters:
+        quads = to_quads(_on_page(readings, owners, bounds), *size)
+        letters = list(map(Character, printed, scores.round(_DECIMALS).tolist(), quads))
+    words = list(
+        map(
+            Word,
+            ["".join(printed[span]) for span in spans],
+            confidences.round(_DECIMALS).tolist(),
+            to_quads(_on_page(readings, lines, np.hstack(boxes)), *size),
+            [tuple(letters[span]) or None for span in spans],
+            *(np.add.reduceat(styles - 1 / 2, starts) > 0).T.tolist(),
         )
-        confidence = round(reading.confidence, _DECIMALS)
-        lines.append(Line(reading.text, confidence, quad, made, reading.vertical, right_to_left=leftward))
-    return lines
+    )
+    shares = pairwise(lines.searchsorted(np.arange(len(readings) + 1)).tolist())
+    return [
+        Line(
+            it.text,
+            round(it.confidence, _DECIMALS),
+            quad,
+            tuple(words[a:b]),
+            it.vertical,
+            right_to_left=leftward,
+        )
+        for (it, leftward), quad, (a, b) in zip(typed, quads_of(readings, size), shares, strict=True)
+    ]
 
 
 def quads_of(readings: Sequence[Reading], size: tuple[int, int]) -> list[Quad]:
-    return _quads([_on_page(reading, np.array([_WHOLE])) for reading in readings], size)
+    wholes = np.tile(_WHOLE, (len(readings), 1))
+    return to_quads(_on_page(readings, np.arange(len(readings)), wholes), *size) if readings else []
 
 
 def without_measured_words(block: Block, *, whole_line: bool) -> Block:
@@ -71,38 +97,15 @@ def _as_typed(reading: Reading) -> tuple[Reading, bool]:
     return replace(moved, characters=[character for _, character in order]), right_to_left
 
 
-def _word_spans(reading: Reading) -> list[tuple[int, int]]:
-    spans, start = [], 0
-    for space, run in groupby(reading.characters, str.isspace):
-        end = start + len(list(run))
-        if not space:
-            spans.append((start, end))
-        start = end
-    return spans
-
-
-def _styles(reading: Reading, words: list[tuple[int, int]]) -> list[list[bool]]:
-    """Whether each word is bold, italic and monospaced."""
-    sums = np.concatenate((np.zeros((1, 3)), np.cumsum(reading.styles - 1 / 2, axis=0)))
-    starts, ends = np.reshape(words, (-1, 2)).astype(np.intp).T
-    return list((sums[ends] > sums[starts]).tolist())
-
-
-def _shapes(reading: Reading, words: list[tuple[int, int]], characters: bool) -> Corners:
-    """The corners of the line, then of each word, then, if wanted, of each character."""
-    beside = _PAD / reading.outline.aspect
-    each = reading.bounds.tolist()
-    bounds = [_WHOLE]
-    for start, end in words:
-        lefts, tops, rights, bottoms = zip(*each[start:end], strict=True)
-        bounds.append((min(lefts) - beside, min(tops) - _PAD, max(rights) + beside, max(bottoms) + _PAD))
-    return _on_page(reading, np.array(bounds + each * characters).clip(0, 1))
-
-
-def _on_page(reading: Reading, bounds: Floats) -> Corners:
-    shapes = reading.outline.around(bounds)
-    return reading.candidate.view.to_page(turned(shapes, 1) if reading.vertical else shapes)
-
-
-def _quads(shapes: list[Corners], size: tuple[int, int]) -> list[Quad]:
-    return to_quads(np.concatenate(shapes), *size) if shapes else []
+def _on_page(readings: Sequence[Reading], owners: NDArray[np.intp], bounds: Floats) -> Corners:
+    """The corners of each of `bounds`, which is in the reading that `owners` gives for it."""
+    bounds = bounds.clip(0, 1)
+    shapes = parts_of(
+        np.array([it.candidate.view.to_page(it.outline.corners) for it in readings])[owners], bounds
+    )
+    for index, reading in enumerate(readings):
+        if reading.vertical or reading.outline.bend is not None:
+            own = slice(*owners.searchsorted((index, index + 1)))
+            around = reading.candidate.view.to_page(reading.outline.around(bounds[own]))
+            shapes[own] = turned(around, int(reading.vertical))
+    return shapes

@@ -34,12 +34,7 @@ class FloatDetector:
         self._table = normalising_table(profile.mean, profile.deviation)
 
     def __call__(self, pixels: Raster) -> Heat:
-        heat = self._run(planes(pixels, self._table)[None])[0]
-        if heat.shape != (1, 1, *pixels.shape[:2]) or heat.dtype != np.float32:
-            raise _bad_output("has the wrong shape")
-        if not (heat.min() >= -_SLACK and heat.max() <= 1 + _SLACK):  # NaN fails too
-            raise _bad_output("is not a probability")
-        return np.asarray(heat[0, 0])
+        return checked_heat(self._run(planes(pixels, self._table)[None])[0], pixels)
 
 
 class Int8Detector:
@@ -54,6 +49,14 @@ class Int8Detector:
         if heat.shape != (height // 4, 4, width // 4, 4) or heat.dtype != np.uint8:
             raise _bad_output("has the wrong shape")
         return heat.reshape(height, width)
+
+
+def checked_heat(heat: NDArray[np.float32], pixels: Raster) -> NDArray[np.float32]:
+    if heat.shape != (1, 1, *pixels.shape[:2]) or heat.dtype != np.float32:
+        raise _bad_output("has the wrong shape")
+    if not (heat.min() >= -_SLACK and heat.max() <= 1 + _SLACK):  # NaN fails too
+        raise _bad_output("is not a probability")
+    return np.asarray(heat[0, 0])
 
 
 def _bad_output(fault: str) -> OcrError:

@@ -9,23 +9,33 @@ from typing import NamedTuple
 from pipeocr.bundles import Bundle
 from pipeocr_protocol import OcrError
 
-from .session import Session
+from .session import Session, provider_named
 
 
 class Sessions(NamedTuple):
     detector: Session
     recogniser: Session
     reader: Session | None
+    are_batched: bool
 
 
 def open_sessions(bundle: Bundle, threads: int, provider: str) -> Sessions:
     """The detector spreads one run over all `threads`. Each of them runs the recogniser on its own line."""
+    models = bundle.detector.data, bundle.recogniser.data
+    if are_batched := wants_batches(provider):
+        from .batched import batched_models
+
+        models = batched_models(bundle)
     with ThreadPoolExecutor(1, "pipeocr-load") as beside:
-        detector = beside.submit(Session, bundle.detector.data, "detect", threads=threads, provider=provider)
+        detector = beside.submit(Session, models[0], "detect", threads=threads, provider=provider)
         reader = beside.submit(open_reader, bundle)
-        recogniser = Session(bundle.recogniser.data, "recognise", provider=provider)
+        recogniser = Session(models[1], "recognise", provider=provider)
     _check_classes(recogniser, bundle)
-    return Sessions(detector.result(), recogniser, reader.result())
+    return Sessions(detector.result(), recogniser, reader.result(), are_batched)
+
+
+def wants_batches(provider: str) -> bool:
+    return provider_named(provider) != provider_named("cpu")
 
 
 def open_reader(bundle: Bundle) -> Session | None:

@@ -7,11 +7,8 @@ from pipeocr.bundles import Bundle
 
 from .detectors import Detector, FloatDetector, Int8Detector
 from .loading import Sessions
-from .padded import PaddedRuns
 from .reader import Reader
 from .recognisers import FloatRecogniser, Int8Recogniser, Recogniser
-from .session import CUDA, Session
-from .tensors import Run
 
 
 @dataclass(frozen=True)
@@ -19,19 +16,19 @@ class Models:
     detector: Detector
     recogniser: Recogniser
     reader: Reader | None = None
+    # If the recogniser takes a whole round at once: the width of its widest crop.
+    batch_width: int | None = None
 
     @classmethod
     def of(cls, bundle: Bundle, sessions: Sessions) -> Self:
-        detect: Run = sessions.detector.run
-        recognise: Run = sessions.recogniser.run
-        if sessions.detector.provider == CUDA:
-            detect = PaddedRuns(
-                lambda: Session(bundle.detector.data, "detect", provider=CUDA).run, is_detector=True
-            )
-            recognise = PaddedRuns(
-                lambda: Session(bundle.recogniser.data, "recognise", provider=CUDA).run, is_detector=False
-            )
+        detect, recognise = sessions.detector.run, sessions.recogniser.run
         reader = Reader.of(sessions.reader) if sessions.reader else None
+        if sessions.are_batched:
+            from .batched import ROW_WIDTH, BatchedDetector, BatchedRecogniser
+
+            return cls(
+                BatchedDetector(detect), BatchedRecogniser(recognise, bundle.profile), reader, ROW_WIDTH
+            )
         classes = bundle.profile.recognition.classes
         if bundle.precision == "fp32":
             return cls(

@@ -17,8 +17,10 @@ STEP = 8
 
 # The bits of 1.000001, since a vectorised softmax can overshoot by a rounding error.
 _ONE = 0x3F800008
+# A class is left out of a crop's steps unless it reaches this probability in one of them.
+NEGLIGIBLE = 0.01
 # A logit this far under the best stands for a probability of less than 0.0002.
-_NEGLIGIBLE = 9
+_FAR = 9
 
 
 @dataclass(frozen=True)
@@ -58,14 +60,12 @@ class FloatRecogniser:
             padded[..., : crop.shape[1]] = planes(crop, self._table)
         output = self._run(tensor)[0]
         if output.ndim != 3 or output.shape[::2] != (len(crops), self._classes) or not output.size:
-            raise _bad_output("has the wrong shape")
-        # As integers, probabilities keep their order, and NaN and negative numbers come out above 1.
-        if output.dtype != np.float32 or output.view(np.uint32).max() > _ONE:
-            raise _bad_output("is not a probability")
+            raise bad_output("has the wrong shape")
+        check_probabilities(output)
         return [self._kept(steps, also) for steps in output]
 
     def _kept(self, steps: NDArray[np.float32], also: Sequence[int]) -> Steps:
-        matters = steps.max(axis=0) > 0.01
+        matters = steps.max(axis=0) > NEGLIGIBLE
         matters[[0, -1, *also]] = matters[steps.argmax(axis=1)] = True
         return Steps(np.flatnonzero(matters), steps[:, matters])
 
@@ -79,7 +79,7 @@ class Int8Recogniser:
     def __init__(self, run: Run, classes: int, logit_scale: float) -> None:
         self._run, self._classes = run, classes
         self._odds = np.exp(-logit_scale * np.arange(256, dtype=np.float32))
-        self._reach = min(255, round(_NEGLIGIBLE / logit_scale))
+        self._reach = min(255, round(_FAR / logit_scale))
         self.bytes_per_step = 2 * classes + 30_000
 
     def __call__(self, crops: Sequence[Raster], width: int, also: Sequence[int] = ()) -> list[Steps]:
@@ -95,7 +95,7 @@ class Int8Recogniser:
             output.shape != (1, 1, width // STEP, self._classes + -self._classes % 8)
             or output.dtype != np.uint8
         ):
-            raise _bad_output("has the wrong shape")
+            raise bad_output("has the wrong shape")
         logits = output[0, 0, :, : self._classes]
         best = logits.max(axis=1, keepdims=True)
         matters = (logits > np.maximum(best, self._reach) - self._reach).any(axis=0)
@@ -105,5 +105,11 @@ class Int8Recogniser:
         return Steps(classes, odds / odds.sum(axis=1, keepdims=True))
 
 
-def _bad_output(fault: str) -> OcrError:
+def check_probabilities(output: NDArray[np.float32]) -> None:
+    # As integers, probabilities keep their order, and NaN and negative numbers come out above 1.
+    if output.dtype != np.float32 or output.view(np.uint32).max() > _ONE:
+        raise bad_output("is not a probability")
+
+
+def bad_output(fault: str) -> OcrError:
     return OcrError.of("postprocess_failed", "recognise", f"the recogniser's output {fault}")

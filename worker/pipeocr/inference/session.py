@@ -7,7 +7,6 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from pipeocr.runtime.threads import out_of_turn
 from pipeocr_protocol import OcrError, Stage
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, at import
@@ -15,8 +14,8 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, at import
 import onnxruntime
 
 _FATAL = 4  # ONNX Runtime's other messages can name paths and tensors
-_CPU, CUDA, _DIRECT_ML = "CPUExecutionProvider", "CUDAExecutionProvider", "DmlExecutionProvider"
-_OPTIONS = {CUDA: {"cudnn_conv_algo_search": "HEURISTIC"}}  # the default times every algorithm
+_CPU, _CUDA, _DIRECT_ML = "CPUExecutionProvider", "CUDAExecutionProvider", "DmlExecutionProvider"
+_OPTIONS = {_CUDA: {"cudnn_conv_algo_search": "HEURISTIC"}}  # the default times every algorithm
 
 
 def provider_named(name: str) -> str:
@@ -41,7 +40,7 @@ class Session:
         options.enable_mem_pattern = False  # it keeps a plan for every input shape that it has seen
         options.add_session_config_entry("session.force_spinning_stop", "1")
         onnxruntime.set_default_logger_severity(_FATAL)
-        if self.requested_provider == CUDA:
+        if self.requested_provider == _CUDA:
             onnxruntime.preload_dlls()  # finds the CUDA libraries that pip installs
         try:
             self._session = onnxruntime.InferenceSession(
@@ -65,7 +64,7 @@ class Session:
 
     def run(self, *inputs: NDArray[Any]) -> list[NDArray[Any]]:
         try:
-            with out_of_turn(), self._one_at_a_time:
+            with self._one_at_a_time:
                 return list(self._session.run(None, dict(zip(self.inputs, inputs, strict=True))))
         except Exception:
             raise OcrError.of("inference_failed", self._stage, "the model could not be run") from None

@@ -23,52 +23,49 @@ from .ctc import alphabet_of
 from .direction import best_way
 from .judging import has_own_letters
 from .look_alikes import with_look_alikes_settled
-from .passes import CAREFUL, OWN, SAMPLE, Attempt, Pace, Passes
+from .passes import CAREFUL, OWN, SAMPLE, Passes
 from .plain import chunks, read_chunk
+from .rounds import Attempt, Pace, Rounds
 from .scripts import as_readers_classes, in_their_scripts, with_lacking_script, within_allowlist
 from .transcriber import Transcriber
 
-__all__ = [
-    "CAREFUL",
-    "OWN",
-    "Allowlist",
-    "Passes",
-    "Transcriber",
-    "alphabet_of",
-    "passes_of",
-    "read_sample",
-    "read_words",
-    "recognise",
-]
+__all__ = ["CAREFUL", "OWN", "Passes", "alphabet_of", "passes_of", "read_sample", "read_words", "recognise"]
 
 
-def passes_of(models: Models, profile: RecognitionProfile, alphabet: Sequence[str], guard: Guard) -> Passes:
+def passes_of(
+    models: Models, profile: RecognitionProfile, alphabet: Sequence[str], guard: Guard, threads: Threads
+) -> Passes:
     """For one request."""
-    full = Transcriber(models.recogniser, profile, alphabet, guard)
-    if not models.reader or not profile.adaptive:
-        return Passes(full)
-    own = msgspec.structs.replace(profile, height=models.reader.height, min_width=0)
-    return Passes(full, Transcriber(models.reader, own, models.reader.alphabet, guard))
+    full, reader = Transcriber(models.recogniser, profile, alphabet, guard), None
+    if models.batch_width:
+        widest = min(models.batch_width, profile.piece_width or models.batch_width)
+        full = replace(full, profile=msgspec.structs.replace(profile, piece_width=widest), takes_rounds=True)
+    if models.reader and profile.adaptive:
+        own = msgspec.structs.replace(profile, height=models.reader.height, min_width=0)
+        reader = Transcriber(models.reader, own, models.reader.alphabet, guard)
+    return Passes(Rounds(full, reader, threads))
 
 
 def recognise(
-    candidates: Sequence[Candidate],
-    passes: Passes,
-    threads: Threads,
-    languages: Collection[str] = (),
-    allowlist: str | None = None,
+    candidates: Sequence[Candidate], passes: Passes, languages: Collection[str], allowlist: str | None
 ) -> list[Reading]:
     """A reading for each candidate, in the same order. `languages` settle what the shapes of letters cannot."""
-    if allowlist:
-        passes = _restricted(passes, allowlist)
-    if passes.full.profile.adaptive:
-        readings = _in_rounds(candidates, passes, threads)
+    passes = Passes(_restricted(passes.rounds, allowlist)) if allowlist else passes
+    rounds = passes.rounds
+    if rounds.full.profile.adaptive:
+        passes = passes.suited_to(read_sample(candidates, passes))
+        # Tall ones take the most rounds, and long ones the most time. Both go first, so that the threads end together.
+        order = sorted(longest_first(candidates), key=lambda candidate: not candidate.is_tall)
+        readings = passes.rounds.each(partial(best_way, passes=passes), order)
+        readings = readings if allowlist else with_look_alikes_settled(readings, rounds)
     else:
-        work = chunks(candidates, passes.full.profile.batch)[::-1]
+        work = chunks(candidates, rounds.full.profile.batch)[::-1]
         readings = [
-            it for chunk in threads.map(partial(read_chunk, transcriber=passes.full), work) for it in chunk
+            it
+            for some in rounds.threads.map(partial(read_chunk, transcriber=rounds.full), work)
+            for it in some
         ]
-    if passes.reader:
+    if rounds.reader:
         readings = in_their_scripts(readings, languages)
         readings = [within_allowlist(it, allowlist) for it in readings] if allowlist else readings
     elif not allowlist:
@@ -77,35 +74,25 @@ def recognise(
     return [by_candidate[candidate] for candidate in candidates]
 
 
-def read_sample(candidates: Sequence[Candidate], passes: Passes, threads: Threads) -> list[Attempt]:
+def read_sample(candidates: Sequence[Candidate], passes: Passes) -> list[Attempt]:
     """First readings of a few level lines, spread over the longer half, where most of the work is."""
     lines = longest_first([it for it in candidates if it.origin is Origin.DETECTOR and not it.is_tall])
     sample = lines[:: max(1, len(lines) // (2 * SAMPLE))][:SAMPLE]
-    return threads.map(lambda candidate: passes.first(candidate, UPRIGHT), sample)
+    return passes.rounds.each(lambda candidate: passes.first((candidate, UPRIGHT)), sample)
 
 
-def read_words(
-    page: Page, passes: Passes, pace: Pace, threads: Threads, shapes: Sequence[Corners]
-) -> list[str]:
+def read_words(page: Page, passes: Passes, pace: Pace, shapes: Sequence[Corners]) -> list[str]:
     """What one pass reads in each shape, which holds a word and runs clockwise from its top left."""
-    view = View.of(page.pixels)
-    return threads.map(lambda it: "".join(passes.glyphs_in(view, Outline(it), pace)[0].characters), shapes)
+    return passes.rounds.texts(View.of(page.pixels), list(map(Outline, shapes)), pace)
 
 
-def _in_rounds(candidates: Sequence[Candidate], passes: Passes, threads: Threads) -> list[Reading]:
-    """A sample of the page, then every line with as much care as it needs, then what only the page can settle."""
-    passes = passes.suited_to(read_sample(candidates, passes, threads))
-    order = longest_first(candidates)  # so that the threads finish together
-    return with_look_alikes_settled(threads.map(partial(best_way, passes=passes), order), passes)
-
-
-def _restricted(passes: Passes, allowed: str) -> Passes:
+def _restricted(rounds: Rounds, allowed: str) -> Rounds:
     """The reader takes part only if the list has letters that need it."""
-    needs_reader = passes.reader is not None and has_own_letters(allowed)
+    needs_reader = rounds.reader is not None and has_own_letters(allowed)
     classes = as_readers_classes(allowed) if needs_reader else allowed
-    models = [passes.full, *[passes.reader] * needs_reader]
+    models = [rounds.full, *[rounds.reader] * needs_reader]
     steered = [replace(it, allowlist=Allowlist(classes, it.alphabet)) for it in models if it]
     if not any(it.allowlist and it.allowlist.has_letters for it in steered):
         message = "the allowlist has no character, but the space, that this bundle can write"
         raise OcrError.of("invalid_request", "request", message)
-    return Passes(steered[0], steered[1] if needs_reader else None)
+    return replace(rounds, full=steered[0], reader=steered[1] if needs_reader else None)

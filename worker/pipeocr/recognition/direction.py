@@ -6,8 +6,8 @@ from pipeocr.values.candidate import DOWNWARDS, UPRIGHT, UPSIDE_DOWN, UPWARDS, C
 from pipeocr.values.geometry import turned
 from pipeocr.values.reading import GOOD, Reading
 
-from .doubts import improved
-from .passes import Attempt, Passes
+from .passes import Passes
+from .rounds import Attempt, Plan
 from .vertical import is_vertical, read_column
 
 _REVERSIBLE = frozenset("0125689HINOSXZMWlnouszx一二三口日田王中十")
@@ -17,15 +17,15 @@ _START = 5
 _CLEARLY = 0.1
 
 
-def best_way(candidate: Candidate, passes: Passes) -> Reading:
+def best_way(candidate: Candidate, passes: Passes) -> Plan[Reading]:
     """The best reading that there is of it."""
     if candidate.is_tall and candidate.origin is not Origin.CELL:
-        return _read_tall(candidate, passes)
-    reading = improved(passes.first(candidate, UPRIGHT), passes).reading
+        return (yield from _read_tall(candidate, passes))
+    reading = yield from _finished((yield from passes.first((candidate, UPRIGHT))), passes)
     if reading.quality < GOOD and candidate.width > 1.5 * candidate.height:
-        flipped = _if_promising(candidate, UPSIDE_DOWN, reading, passes)
-        if flipped and reads_clearly_better(flipped.reading, reading):
-            return improved(flipped, passes).reading
+        flipped = yield from _if_promising(candidate, UPSIDE_DOWN, reading, passes)
+        if flipped and _reads_clearly_better(flipped.reading, reading):
+            return (yield from _finished(flipped, passes))
     return reading
 
 
@@ -43,34 +43,36 @@ def shows_direction(reading: Reading) -> bool:
     return any(character.isalnum() and character not in _REVERSIBLE for character in reading.characters)
 
 
-def reads_clearly_better(one: Reading, other: Reading) -> bool:
+def _reads_clearly_better(one: Reading, other: Reading) -> bool:
     return shows_direction(one) and one.count > 1 and one.quality > max(GOOD, other.quality + _CLEARLY)
 
 
-def _if_promising(candidate: Candidate, turns: int, rival: Reading, passes: Passes) -> Attempt | None:
+def _finished(attempt: Attempt, passes: Passes) -> Plan[Reading]:
+    return (yield from passes.improved(attempt)).reading
+
+
+def _if_promising(candidate: Candidate, turns: int, rival: Reading, passes: Passes) -> Plan[Attempt | None]:
     """The line read another way up, unless its start reads no better so."""
-    is_promising = passes.first(start_of(candidate), turns).reading.quality > rival.quality
-    return passes.first(candidate, turns) if is_promising else None
+    start = yield from passes.first((start_of(candidate), turns))
+    return (yield from passes.first((candidate, turns))) if start.reading.quality > rival.quality else None
 
 
-def _read_tall(candidate: Candidate, passes: Passes) -> Reading:
+def _read_tall(candidate: Candidate, passes: Passes) -> Plan[Reading]:
+    height = passes.rounds.full.profile.height
     if candidate.origin is Origin.GUESS:  # most are columns of cells, which their start shows at little cost
-        starts = [passes.first(start := start_of(candidate), DOWNWARDS).reading]
-        if not is_vertical(starts[0], passes.full):
-            starts.append(passes.first(start, UPWARDS).reading)
-            if not any(it.quality > GOOD - _CLEARLY and it.text.isascii() for it in starts):
-                return replace(starts[0].at([]), candidate=candidate, outline=candidate.outline())
-    downwards = passes.first(candidate, DOWNWARDS)
-    if is_vertical(downwards.reading, passes.full):
-        return read_column(improved(downwards, passes).reading, passes.full)
-    upwards = _if_promising(candidate, UPWARDS, downwards.reading, passes) or downwards
+        down = (yield from passes.first((start := start_of(candidate), DOWNWARDS))).reading
+        if not (yield from is_vertical(down, height)):
+            up = (yield from passes.first((start, UPWARDS))).reading
+            if not any(it.quality > GOOD - _CLEARLY and it.text.isascii() for it in (down, up)):
+                return replace(down.at([]), candidate=candidate, outline=candidate.outline())
+    downwards = yield from passes.first((candidate, DOWNWARDS))
+    if (yield from is_vertical(downwards.reading, height)):
+        return (yield from read_column((yield from _finished(downwards, passes)), height))
+    upwards = (yield from _if_promising(candidate, UPWARDS, downwards.reading, passes)) or downwards
     sideways = max(downwards, upwards, key=lambda attempt: attempt.reading.worth)
-    if candidate.height < 4 * candidate.width and not (
-        sideways.reading.count > 2 and sideways.reading.quality > GOOD
-    ):
-        upright = improved(passes.first(candidate, UPRIGHT), passes).reading
-        if sideways.reading.count < 2 or (
-            upright.quality > 1 / 2 and not reads_clearly_better(sideways.reading, upright)
-        ):
+    rival = sideways.reading
+    if candidate.height < 4 * candidate.width and not (rival.count > 2 and rival.quality > GOOD):
+        upright = yield from _finished((yield from passes.first((candidate, UPRIGHT))), passes)
+        if rival.count < 2 or (upright.quality > 1 / 2 and not _reads_clearly_better(rival, upright)):
             return upright
-    return improved(sideways, passes).reading
+    return (yield from _finished(sideways, passes))

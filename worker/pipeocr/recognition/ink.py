@@ -1,6 +1,8 @@
-"""Finds the ink that belongs to one line, and the outline that holds all of it."""
+"""Finds the ink that belongs to each line, and the outline that holds all of it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -9,13 +11,15 @@ from numpy.typing import NDArray
 from pipeocr.values.candidate import Candidate
 from pipeocr.values.outline import Outline
 from pipeocr.values.page import Raster
-from pipeocr.values.resample import grey, line_crop
+from pipeocr.values.resample import line_crop
+
+from .ctc import Indexes
 
 # Ink is measured with the detector's box at this height. The figures below are in those pixels.
 HEIGHT = 32
 # What is looked at above and below the box, and beyond its ends.
 _ABOVE, _BEYOND = 8, 32
-_BOX = np.s_[_ABOVE:-_ABOVE, _BEYOND:-_BEYOND]
+_ROWS, _BOX = HEIGHT + 2 * _ABOVE, np.s_[_ABOVE:-_ABOVE, _BEYOND:-_BEYOND]
 # How far from the letters an accent may begin.
 _NEAR = 4
 # The white to leave around the ink, and the most to trim from the detector's box.
@@ -24,114 +28,152 @@ _MARGIN, _TRIM = 2, 3
 _ROOM = 6
 # One pixel in this many may be of any shade.
 _STRAY = 40
-# Longer strokes are rules and underlines.
-_RULE = np.ones((1, 2 * HEIGHT + 1), np.uint8)
+# Strokes of over twice the height are rules and underlines. These shifts add up to that.
+_SHIFTS = (1, 2, 4, 8, 16, 32, 1)
+
+# A candidate, and the clockwise quarter turns that are to set it upright.
+Way = tuple[Candidate, int]
 
 
-@dataclass(frozen=True, eq=False)
-class InkedLine:
-    """A candidate, turned one way."""
-
-    candidate: Candidate
+class InkedLine(NamedTuple):
+    way: Way
     outline: Outline
-    # 1 where the line's own ink is, over the whole outline.
-    ink: NDArray[np.uint8]
-
-    @property
-    def is_short(self) -> bool:
-        """It has room for only a character or two."""
-        return self.outline.aspect < 2
+    # The line's own ink, over the whole outline: for each column, a bit for each row from the top.
+    columns: NDArray[np.int64]
+    height: int
 
 
-def inked(candidate: Candidate, turns: int) -> InkedLine:
-    """The detector's box can cut off accents, tails, underscores and minus signs. This outline does not."""
-    box = candidate.outline(turns)
-    width = max(1, round(HEIGHT * box.aspect))
-    around = box.part(-_BEYOND / width, -_ABOVE / HEIGHT, 1 + _BEYOND / width, 1 + _ABOVE / HEIGHT)
-    ink = ink_of(
-        line_crop(candidate.view, around, width + 2 * _BEYOND, HEIGHT + 2 * _ABOVE), has_margins=True
-    )
-    left, top, right, bottom = _BEYOND, _ABOVE, _BEYOND + width, _ABOVE + HEIGHT
-    ink, (leader_before, leader_after) = _own(ink)
-    x, y, across, down = cv2.boundingRect(ink)
-    if not candidate.is_on_paper:  # clutter passes for ink there, and the detector stops short more often
-        left, right = left - _ROOM, right + _ROOM
-    elif across:
-        left, right = max(0, min(left, x - _MARGIN)), min(ink.shape[1], max(right, x + across + _MARGIN))
-        left, right = max(0, x - 1) if leader_before else left, x + across + 1 if leader_after else right
-        top = max(0, min(top + _TRIM, y - _MARGIN))
-        bottom = min(len(ink), max(bottom - _TRIM, y + down + _MARGIN))
-    edges = (
-        (left - _BEYOND) / width,
-        (top - _ABOVE) / HEIGHT,
-        (right - _BEYOND) / width,
-        (bottom - _ABOVE) / HEIGHT,
-    )
-    return InkedLine(candidate, box.part(*edges), ink[top:bottom, left:right].copy())
+def inked(ways: Sequence[Way]) -> list[InkedLine]:
+    """The detector's box can cut off accents, tails, underscores and minus signs. These outlines do not."""
+    boxes = [candidate.outline(turns) for candidate, turns in ways]
+    widths = [max(1, round(HEIGHT * box.aspect)) for box in boxes]
+    crops = []
+    for (candidate, _), box, width in zip(ways, boxes, widths, strict=True):
+        around = box.part(-_BEYOND / width, -_ABOVE / HEIGHT, 1 + _BEYOND / width, 1 + _ABOVE / HEIGHT)
+        crops.append(line_crop(candidate.view, around, width + 2 * _BEYOND, _ROWS, in_grey=True))
+    ink, is_dark, starts = ink_of(crops, _BOX)
+    # An upright rule runs through the line and on, above or below.
+    through = is_dark[: -_ABOVE // 2 - 1].all(axis=0) | is_dark[_ABOVE // 2 + 1 :].all(axis=0)
+    ink[:, np.convolve(through, (1, 1, 1), "same").nonzero()[0]] = 0
+    columns, extents = _own(ink, starts)
+    lines = []
+    for way, box, width, start, extent in zip(ways, boxes, widths, starts.tolist(), extents, strict=False):
+        left, top, right, bottom = _BEYOND, _ABOVE, _BEYOND + width, _ABOVE + HEIGHT
+        first, highest, last, lowest, leader_before, leader_after = extent
+        if not way[0].is_on_paper:  # clutter passes for ink there, and the detector stops short more often
+            left, right = left - _ROOM, right + _ROOM
+        elif first < last:
+            left = max(0, first - 1 if leader_before else min(left, first - _MARGIN))
+            right = min(width + 2 * _BEYOND, last + 1 if leader_after else max(right, last + _MARGIN))
+            top, bottom = (
+                max(0, min(top + _TRIM, highest - _MARGIN)),
+                min(_ROWS, max(bottom - _TRIM, lowest + _MARGIN)),
+            )
+        across, down = ((left - _BEYOND) / width, (right - _BEYOND) / width), (top - _ABOVE, bottom - _ABOVE)
+        outline = box.part(across[0], down[0] / HEIGHT, across[1], down[1] / HEIGHT)
+        own = (columns[start + left : start + right] & (1 << bottom) - 1) >> top
+        lines.append(InkedLine(way, outline, own, bottom - top))
+    return lines
 
 
-def ink_of(crop: Raster, *, has_margins: bool = False) -> NDArray[np.uint8]:
-    """1 where a pixel differs from the paper to its left and right, which shading, panels and rules do not."""
-    shades, box = grey(crop), _BOX if has_margins else np.s_[:, :]
-    paper, darkest, lightest = _levels(shades[box])
-    on_light = paper - darkest >= lightest - paper
-    contrast = cv2.morphologyEx(shades, cv2.MORPH_BLACKHAT if on_light else cv2.MORPH_TOPHAT, _RULE)
-    least = cv2.threshold(contrast[box], 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[0]
-    ink = np.asarray(cv2.threshold(contrast, least, 1, cv2.THRESH_BINARY)[1], np.uint8)
-    if has_margins:  # an upright rule runs through the line and on, above or below
-        dark = shades[::2] < (paper + darkest) // 2 if on_light else shades[::2] > (paper + lightest) // 2
-        through = dark[: -_ABOVE // 2 - 1].all(axis=0) | dark[_ABOVE // 2 + 1 :].all(axis=0)
-        if through.any():
-            ink[:, np.convolve(through, (1, 1, 1), "same") > 0] = 0
-    return ink
-
-
-def _levels(shades: Raster) -> tuple[int, int, int]:
-    """The paper's shade, and the darkest and the lightest along the middle, where the edge of a cell is not."""
-    rows = len(shades)
-    whole, middle = (
-        np.sort(it, axis=None, kind="stable")
-        for it in (shades[::2, ::3], shades[rows // 4 : -rows // 4 : 2, ::2])
-    )
-    stray = len(middle) // _STRAY
-    return int(whole[len(whole) // 2]), int(middle[stray]), int(middle[-1 - stray])
-
-
-def _own(ink: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], list[bool]]:
-    """Without what reaches in from the lines and words around.
-
-    Also says, for each end, whether it runs into a leader of dots, which is left out too.
+def ink_of(crops: Sequence[Raster], box: tuple[slice, slice]) -> tuple[Raster, NDArray[np.bool_], Indexes]:
+    """The crops side by side, with 1 where a pixel differs from the paper to its left and right, which shading,
+    panels and rules do not. Then which pixels of every other row are dark, and where each crop starts.
     """
-    if not (ink[:_ABOVE].any() or ink[-_ABOVE:].any() or ink[:, :_BEYOND].any() or ink[:, -_BEYOND:].any()):
-        return ink, [False, False]
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(
-        ink, ltype=cv2.CV_16U if ink.size < 1 << 18 else cv2.CV_32S
+    starts = np.cumsum([HEIGHT] + [crop.shape[1] + HEIGHT for crop in crops])
+    spans = [slice(start, end - HEIGHT) for start, end in pairwise(starts.tolist())]
+    shades, (dark, least) = (
+        np.zeros((len(crops[0]), starts[-1]), np.uint8),
+        np.zeros((2, starts[-1]), np.uint8),
     )
-    rows, columns = ink.shape
-    left, top, width, height = stats[1:, :4].T
-    right, bottom = left + width, top + height
-    goes_on = (top == 0) | (bottom == rows)
+    between = ~least
+    for crop, span in zip(crops, spans, strict=True):
+        # The darkest and the lightest are taken along the middle, where the edge of a cell is not.
+        whole, middle = (
+            crop[box][::4, ::3].flatten(),
+            crop[box][HEIGHT // 4 : -HEIGHT // 4 : 2, ::2].flatten(),
+        )
+        whole.sort(kind="stable")
+        middle.sort(kind="stable")
+        paper, stray = whole.item(len(whole) // 2), len(middle) // _STRAY
+        darkest, lightest = middle.item(stray), middle.item(-1 - stray)
+        if paper - darkest < lightest - paper:
+            crop, paper, darkest = ~crop, 255 - paper, 255 - lightest
+        shades[:, span], dark[span], between[span] = crop, (paper + darkest) // 2, 0
+    contrast = _widened(np.minimum, _widened(np.maximum, shades) | between) - shades
+    for span in spans:
+        least[span] = cv2.threshold(contrast[:, span][box], 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[0]
+    return (contrast > least | between).view(np.uint8), shades[::2] < dark, starts
+
+
+def _widened(pick: np.ufunc, shades: Raster) -> Raster:
+    """The extreme within `HEIGHT` to either side. This is four times as quick as OpenCV's filter."""
+    flat, widened = shades.ravel(), np.zeros_like(shades)
+    for shift in _SHIFTS:
+        flat = pick(flat[shift:], flat[:-shift])
+    widened.ravel()[HEIGHT:-HEIGHT] = flat
+    return widened
+
+
+def _own(ink: NDArray[np.uint8], starts: Indexes) -> tuple[NDArray[np.int64], list[list[int]]]:
+    """The columns, without what reaches in from the lines and words around.
+
+    Also gives each line's left, top, right and bottom, and whether each end runs into a leader of dots.
+    """
+    count, labels = cv2.connectedComponents(ink, ltype=cv2.CV_16U if ink.size < 1 << 18 else cv2.CV_32S)
+    # Marks are measured by their level runs of ink, which are far fewer than their pixels.
+    edges = (ink.ravel()[1:] != ink.ravel()[:-1]).nonzero()[0] + 1
+    row, begin = np.divmod(edges[::2], ink.shape[1])
+    end, mark = begin + edges[1::2] - edges[::2], labels.ravel()[edges[::2]].astype(np.intp) - 1
+    far = ink.size
+    left, top = (_extreme(np.minimum, it, mark, count - 1, far) for it in (begin, row))
+    right, bottom = (_extreme(np.maximum, it, mark, count - 1, 0) for it in (end, row + 1))
+    line = starts.searchsorted(left, "right") - 1
+    left, right, columns = left - starts[line], right - starts[line], starts[line + 1] - starts[line] - HEIGHT
+    width, height = right - left, bottom - top
+
+    def least(values: Indexes, among: NDArray[Any], initial: int) -> Indexes:
+        return _extreme(np.minimum, values[among], line[among], len(starts), initial)
+
+    def most(values: NDArray[Any], among: NDArray[Any], initial: int = 0) -> Indexes:
+        return _extreme(np.maximum, values[among].astype(np.intp), line[among], len(starts), initial)
+
+    goes_on, to_end = (top == 0) | (bottom == _ROWS), np.minimum(left, columns - right)
     is_within = (left + right > 2 * _BEYOND) & (left + right < 2 * (columns - _BEYOND))
-    is_body = is_within & (bottom > 2 * _ABOVE) & (top < rows - 2 * _ABOVE)
+    is_body = is_within & (bottom > 2 * _ABOVE) & (top < _ROWS - 2 * _ABOVE)
     # Accents lie just off the letters, and underscores a little further. Neither is as far as the next line reaches.
     letters, others = is_body & ~goes_on, goes_on & is_within & ~is_body
     highest, lowest = (
-        top[letters].min(initial=2 * _ABOVE) - _NEAR,
-        bottom[letters].max(initial=rows - 2 * _ABOVE) + _NEAR,
+        least(top, letters, 2 * _ABOVE)[line] - _NEAR,
+        most(bottom, letters, HEIGHT)[line] + _NEAR,
     )
-    ceiling, floor = bottom[others & (top == 0)].max(initial=0), top[others & (top > 0)].min(initial=rows)
-    is_dash = (width > 2 * height) & (left > _BEYOND / 2) & (right < columns - _BEYOND / 2)
-    is_near = (bottom > max(highest, ceiling)) & (top < np.minimum(lowest + 2 * _NEAR * is_dash, floor))
-    own = is_body | (~goes_on & (is_within | is_dash) & is_near)
-    is_dot = (np.maximum(width, height) < _ABOVE) & (top > rows / 2) & (bottom < rows - _ABOVE)
-    solid = own & ~is_dot
-    ends = is_dot & (left < left[solid].min(initial=columns)), is_dot & (right > right[solid].max(initial=0))
-    # An ellipsis stops, and a leader goes on.
-    is_far = np.minimum(left, columns - right) < _BEYOND - _ABOVE - _NEAR
-    leaders = [bool(np.count_nonzero(dots) > 2 and is_far[dots].any()) for dots in ends]
-    own &= ~(ends[0] & leaders[0] | ends[1] & leaders[1])
-    # 2 marks a letter that touches a neighbour or a rule. Only what lies level with the others is known to be its own.
-    ink = np.concatenate(([0], own * (1 + goes_on))).astype(np.uint8).take(np.asarray(labels, np.intp))
-    ink[: max(_ABOVE + _MARGIN, highest)] &= 1
-    ink[min(rows - _ABOVE - _MARGIN, lowest) :] &= 1
-    return (ink > 0).view(np.uint8), leaders
+    ceiling, floor = most(bottom, others & (top == 0))[line], least(top, others & (top > 0), _ROWS)[line]
+    is_dash = (width > 2 * height) & (to_end > _BEYOND / 2)
+    is_near = (bottom > np.maximum(highest, ceiling)) & (
+        top < np.minimum(lowest + 2 * _NEAR * is_dash, floor)
+    )
+    is_outside = (to_end < _BEYOND) | (top < _ABOVE) | (bottom > _ROWS - _ABOVE)
+    own = is_body | (~goes_on & (is_within | is_dash) & is_near) | (most(is_outside, is_outside)[line] == 0)
+    is_dot = (np.maximum(width, height) < _ABOVE) & (top > _ROWS / 2) & (bottom < _ROWS - _ABOVE)
+    solid, leaders = own & ~is_dot, []
+    for dots in is_dot & (left < least(left, solid, far)[line]), is_dot & (right > most(right, solid)[line]):
+        # An ellipsis stops, and a leader goes on.
+        is_far = most(to_end < _BEYOND - _ABOVE - _NEAR, dots) > 0
+        leaders.append(is_far & (np.bincount(line[dots], minlength=len(starts)) > 2))
+        own &= ~(dots & leaders[-1][line])
+    # Of a letter that touches a neighbour or a rule, only what lies level with the others is known to be its own.
+    top = np.where(goes_on, np.maximum(top, np.maximum(_ABOVE + _MARGIN, highest)), top)
+    bottom = np.where(goes_on, np.minimum(bottom, np.minimum(_ROWS - _ABOVE - _MARGIN, lowest)), bottom)
+    bits = (1 << row) * ((row >= top[mark]) & (row < (bottom * own)[mark]))
+    changes = np.bincount(begin, bits, ink.shape[1]) - np.bincount(end, bits, ink.shape[1])
+    kept = bits.nonzero()[0]
+    left = _extreme(np.minimum, begin[kept], mark[kept], count - 1, far) - starts[line]
+    right = _extreme(np.maximum, end[kept], mark[kept], count - 1, 0) - starts[line]
+    extents = least(left, own, far), least(top, own, far), most(right, own), most(bottom, own), *leaders
+    return changes.astype(np.int64).cumsum(), np.array(extents).T.tolist()
+
+
+def _extreme(pick: np.ufunc, values: Indexes, groups: Indexes, count: int, initial: int) -> Indexes:
+    extremes = np.full(count, initial)
+    pick.at(extremes, groups, values)
+    return extremes

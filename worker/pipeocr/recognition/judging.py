@@ -3,17 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pipeocr.inference.reader_letters import CJK, SCRIPTS, UPSIDE_DOWN
-from pipeocr.values.geometry import Floats
-from pipeocr.values.script import is_hangul, is_wide
 
-from .ctc import Transcript, joined
+from .ctc import Indexes, Transcript, along, joined
+from .words import word_edges
 
 # What the reader can write and the full model cannot, or only badly: Greek, Cyrillic, Hangul, Vietnamese and
 # Turkish letters, raised digits, tick boxes and some quotes. Then the scripts that neither can read.
@@ -35,110 +32,89 @@ _SECONDS_SAY = 0.55
 
 
 class _Word(NamedTuple):
-    characters: list[str]
+    text: str
     risk: float
-
-
-def word_edges(glyphs: Transcript) -> NDArray[np.intp]:
-    """Where each word starts, and the last one ends. A Chinese or Japanese character is a word."""
-    parted = glyphs.space_after[:-1] > 1 / 2
-    if not "".join(glyphs.characters).isascii():
-        alone = np.array([it == CJK or (is_wide(it) and not is_hangul(it)) for it in glyphs.characters])
-        parted |= alone[:-1] | alone[1:]
-    return np.flatnonzero(np.concatenate(([True], parted, [True])))
-
-
-def word_risks(glyphs: Transcript, edges: NDArray[np.intp]) -> Floats:
-    """The errors to expect in each word, with the spaces in and after it."""
-    spaces = np.minimum(glyphs.space_after, 1 - glyphs.space_after) / 2
-    spaces[-1] = 0
-    risks = np.add.reduceat(glyphs.risks + spaces, edges[:-1])
-    risks[1:] += (
-        glyphs.risks[edges[1:-1] - 1] / 2
-    )  # the doubt after a word may be about the next one's first letter
-    return risks
 
 
 def has_own_letters(text: str) -> bool:
     return not text.isascii() and bool(_READERS_OWN.search(text))
 
 
-def cuts_between(glyphs: Transcript, edges: NDArray[np.intp]) -> Floats:
-    """Where each word's share of the line starts, and the last one's ends."""
-    inner = edges[1:-1]
-    return np.concatenate(([0], (glyphs.centres[inner - 1] + glyphs.centres[inner]) / 2, [1]))
+def judged(first: Transcript, second: Transcript, open_words: Sequence[bool]) -> Transcript:
+    """`first`, with each of its `open_words` confirmed by `second`, or else replaced if that is the better.
 
-
-def judged(first: Transcript, second: Transcript, open_words: Sequence[bool] | None) -> Transcript:
-    """`first`, with each of its `open_words` confirmed by `second`, or else replaced if that is the better."""
-    if not first.characters:
-        return second
-    edges = word_edges(first)
-    both, offset = joined([first, second]), len(first.characters)
-    sums = np.concatenate(([0], np.cumsum(both.risks))).tolist()
-    open_words = open_words or [True] * (len(edges) - 1)
-    others = pairwise(offset + edge for edge in _matching_edges(first, edges, second))
-    # For each glyph that stands: its place in `both`, that of the glyph that confirms it, or else its own, that of
-    # a glyph of `first` with its style, and what its dispute adds to its risk.
-    chosen: list[tuple[int, int, int, float]] = []
-    # The second reading has a say in the space before a word only if it has that word.
-    first_spaces: dict[int, int] = {}
-    for is_open, (start, stop), (begin, end) in zip(
-        open_words, pairwise(edges.tolist()), others, strict=True
-    ):
-        word = _Word(both.characters[start:stop], sums[stop] - sums[start])
-        other = _Word(both.characters[begin:end], sums[end] - sums[begin])
-        if is_open and word.characters == other.characters:
-            chosen += [(at, at + begin - start, at, 0) for at in range(start, stop)]
-        elif is_open and _is_better(other, word):
-            dispute = _DISPUTED * max(0, 1 - word.risk) * _is_read(word) / max(1, end - begin)
-            chosen += [(at, at, (start + stop) // 2, dispute) for at in range(begin, end)]
-        else:
-            if chosen:
-                first_spaces[len(chosen) - 1] = start - 1
-            is_disputed = is_open and not _is_readers_own(word)
-            dispute = _DISPUTED * max(0, 1 - other.risk) * is_disputed / (stop - start)
-            chosen += [(at, at, at, dispute) for at in range(start, stop)]
-    if not chosen:
-        return first[:0]
-    *places, disputes = zip(*chosen, strict=True)
-    ours, theirs, styled = np.array(places)
-    spaces = _spaces_between(both.space_after[ours], both.space_after[theirs], first.styles[styled])
-    spaces[list(first_spaces)] = first.space_after[list(first_spaces.values())]
-    return Transcript(
-        [both.characters[at] for at in places[0]],
-        np.maximum(both.scores[ours], both.scores[theirs]),
-        both.centres[ours],
-        spaces,
-        both.risks[ours] * np.where(ours == theirs, 1, np.sqrt(both.risks[theirs].clip(0))) + disputes,
-        first.styles[styled],
+    A line that only `second` has is taken whole.
+    """
+    both, offset, edges = joined([first, second]), len(first.characters), word_edges(first)
+    text, sums = both.text, [0, *both.risks.cumsum().tolist()]
+    # For each glyph of `both`: whether it stands and in what order, the glyph that confirms it, the glyph with
+    # its style, and what its dispute adds to its risk.
+    stands = np.append(
+        np.ones(offset, bool), np.bincount(first.lines, minlength=both.lines.max() + 1)[second.lines] == 0
     )
+    order = np.append(np.arange(offset), first.lines.searchsorted(second.lines) - 1 / 2)
+    (theirs, styled), disputes = np.tile(np.arange(len(text)), (2, 1)), np.zeros(len(text))
+    starts_kept_word = np.zeros(len(text) + 1, bool)
+    starts_kept_word[edges[:-1]] = True
+    spans = np.array((edges[:-1], edges[1:], *(offset + it for it in _matching(first, edges[:-1], second))))
+    for start, stop, begin, end in spans.T[np.array(open_words, bool)].tolist():
+        word, other = (
+            _Word(text[start:stop], sums[stop] - sums[start]),
+            _Word(text[begin:end], sums[end] - sums[begin]),
+        )
+        if word.text == other.text:
+            theirs[start:stop], starts_kept_word[start] = theirs[begin:end], False
+        elif _is_better(other, word):
+            stands[start:stop], stands[begin:end] = False, True
+            order[begin:end], styled[begin:end] = start, (start + stop) // 2
+            disputes[begin:end] = _DISPUTED * max(0, 1 - word.risk) * _is_read(word) / max(1, end - begin)
+        elif not _is_readers_own(word):
+            disputes[start:stop] = _DISPUTED * max(0, 1 - other.risk) / (stop - start)
+    ours = stands.nonzero()[0][order[stands].argsort(kind="stable")]
+    glyphs, theirs = both[ours], theirs[ours]
+    glyphs.styles, glyphs.scores = both.styles[styled[ours]], np.maximum(glyphs.scores, both.scores[theirs])
+    glyphs.risks = (
+        glyphs.risks * np.where(ours == theirs, 1, np.sqrt(both.risks[theirs].clip(0))) + disputes[ours]
+    )
+    # The second reading counts for a little more; but the full model sees spaces all through monospaced type.
+    one, two = glyphs.space_after, both.space_after[theirs]
+    glyphs.space_after = np.where(
+        glyphs.styles[:, 2] > 1 / 2, np.minimum(one, two), one + _SECONDS_SAY * (two - one)
+    )
+    # And it has a say in the space before a word only if it has that word.
+    kept = (starts_kept_word[ours] & ~glyphs.line_edges[:-1]).nonzero()[0]
+    glyphs.space_after[kept - 1] = both.space_after[ours[kept] - 1]
+    return glyphs
 
 
-def _matching_edges(first: Transcript, edges: NDArray[np.intp], second: Transcript) -> list[int]:
-    """Where the words of `first` start in `second`: at a space that lies between the same two places, if any does."""
-    matching = np.searchsorted(second.centres, cuts_between(first, edges))
-    matching[0], matching[-1] = 0, len(second.characters)
-    spaces = np.flatnonzero(second.space_after[:-1] > 1 / 2) + 1
-    if len(spaces):
-        places, inner = (second.centres[spaces - 1] + second.centres[spaces]) / 2, edges[1:-1]
-        nearest = np.searchsorted(places, first.centres[inner - 1]).clip(max=len(spaces) - 1)
-        is_between = (places[nearest] > first.centres[inner - 1]) & (places[nearest] < first.centres[inner])
-        matching[1:-1] = np.where(is_between, spaces[nearest], matching[1:-1])
-    return list(np.maximum.accumulate(matching).tolist())
+def _matching(first: Transcript, starts: Indexes, second: Transcript) -> tuple[Indexes, Indexes]:
+    """Where the words of `first` start and end in `second`: at a space between the same two places, if there is one."""
+    ours, theirs, lines = (
+        along(first.lines, first.centres),
+        along(second.lines, second.centres),
+        first.lines[starts],
+    )
+    spaces = np.append((second.space_after[:-1] > 1 / 2).nonzero()[0] + 1, 0)
+    places = np.append((theirs[spaces[:-1] - 1] + theirs[spaces[:-1]]) / 2, np.inf)
+    before, after = ours[starts - 1], ours[starts]
+    nearest = places.searchsorted(before, "right")
+    begins = np.where(places[nearest] < after, spaces[nearest], theirs.searchsorted((before + after) / 2))
+    begins = np.maximum.accumulate(
+        np.where(first.line_edges[starts], second.lines.searchsorted(lines), begins)
+    )
+    return begins, np.minimum(np.append(begins, len(theirs))[1:], second.lines.searchsorted(lines, "right"))
 
 
 def _is_better(other: _Word, word: _Word) -> bool:
     # A model leaves a letter out more often than it makes one up.
-    lacks_letters = len(other.characters) < len(word.characters)
+    lacks_letters = len(other.text) < len(word.text)
     if not _is_read(word):
         return True
-    text = "".join(word.characters)
-    if _MACHINE_READABLE in text or unicodedata.normalize("NFKC", text) == "".join(other.characters):
+    if _MACHINE_READABLE in word.text or unicodedata.normalize("NFKC", word.text) == other.text:
         return False  # the full model also sets raised digits on the line
     if _is_readers_own(word) and not _is_readers_own(other):
-        return word.risk > other.risk + _UNSURE * (len(word.characters) if lacks_letters else 1)
-    if not other.characters:
+        return word.risk > other.risk + _UNSURE * (len(word.text) if lacks_letters else 1)
+    if not other.text:
         return word.risk > _UNSURE
     return other.risk < word.risk + (
         -_UNSURE / 2 if lacks_letters else _BENEFIT * (not _is_readers_own(word))
@@ -146,15 +122,9 @@ def _is_better(other: _Word, word: _Word) -> bool:
 
 
 def _is_readers_own(word: _Word) -> bool:
-    text = "".join(word.characters)
-    return (has_own_letters(text) and not _MIXED.search(text)) or "__" in text
+    return (has_own_letters(word.text) and not _MIXED.search(word.text)) or "__" in word.text
 
 
 def _is_read(word: _Word) -> bool:
     """The reader only marks where Chinese is, or text that is upside down."""
-    return CJK not in word.characters and UPSIDE_DOWN not in word.characters
-
-
-def _spaces_between(ours: Floats, theirs: Floats, styles: Floats) -> Floats:
-    """The second reading counts for a little more; but the full model sees spaces all through monospaced type."""
-    return np.where(styles[:, 2] > 1 / 2, np.minimum(ours, theirs), ours + _SECONDS_SAY * (theirs - ours))
+    return CJK not in word.text and UPSIDE_DOWN not in word.text

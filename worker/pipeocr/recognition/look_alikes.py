@@ -2,17 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 
 import cv2
 import numpy as np
 
+from pipeocr.values.candidate import UPRIGHT, Candidate
+from pipeocr.values.geometry import Floats
+from pipeocr.values.page import Raster
 from pipeocr.values.reading import GOOD, Reading
 from pipeocr.values.script import is_wide
+from pipeocr.values.view import View
 
 from .allowlist import Allowlist
 from .ink import HEIGHT, InkedLine
-from .passes import CAREFUL, Passes
-from .placing import clear_runs
+from .passes import CAREFUL
+from .placing import runs_of
+from .rounds import Ask, Plan, Rounds
 
 _RINGS = frozenset("0Oo〇○")
 # What the model makes of a zero with a dot or a stroke in it.
@@ -29,63 +35,77 @@ _MOST_STROKES = 3
 _NEIGHBOURS = 4
 
 
-def with_look_alikes_settled(readings: Sequence[Reading], passes: Passes) -> list[Reading]:
+def with_look_alikes_settled(readings: Sequence[Reading], rounds: Rounds) -> list[Reading]:
     """Such a cell is of a kind with the other cells of its column, where its own shape does not decide."""
-    if passes.full.allowlist:
-        return list(readings)
     words = [it for it in readings if it.quality > GOOD and it.text not in _RINGS | _BOXES | _BARS]
     has_cjk = any(is_wide(it) and it != _ONE for word in words for it in word.characters)
     rings = _RINGS if has_cjk else _RINGS | _BOXES
     share_of_numbers = _columns_of([it for it in words if any(map(str.isalnum, it.text))])
+    cells = [
+        it
+        for it in readings
+        if it.outline.aspect < 2 and it.candidate.is_on_paper and (it.count == 1 or not it.candidate.is_tall)
+    ]
+    settled = {it.candidate: it for it in readings}
+    wanted: dict[str, list[Candidate]] = {"0": [], "O": []}
+    for cell, line in zip(cells, rounds.inked([(it.candidate, UPRIGHT) for it in cells]), strict=True):
+        if cell.text == _ONE and not has_cjk:
+            settled[cell.candidate] = replace(cell, characters=["—"])
+        elif cell.text in rings:
+            ring = _ring(cell, line, share_of_numbers(cell))
+            if ring in wanted and (ring != cell.text or cell.quality <= GOOD):
+                wanted[ring].append(cell.candidate)
+        elif (strokes := _strokes(cell, line)) and (numbers := share_of_numbers(cell)) is not None:
+            settled[cell.candidate] = replace(
+                strokes, characters=["1" if numbers > 1 / 2 else "I"] * strokes.count
+            )
+    # Read again, with the probability of everything that looks like a ring given to the one that it must be.
+    for ring, candidates in wanted.items():
+        if candidates:
+            steered = replace(
+                rounds, full=replace(rounds.full, allowlist=Allowlist(ring, rounds.full.alphabet))
+            )
+            settled |= {it.candidate: it for it in steered.each(_carefully, candidates) if it.text == ring}
+    return list(settled.values())
 
-    def settled(reading: Reading) -> Reading:
-        if reading.outline.aspect >= 2 or not reading.candidate.is_on_paper:
-            return reading
-        if reading.text == _ONE and not has_cjk:
-            return replace(reading, characters=["—"])
-        line = passes.first(reading.candidate, 0).line
-        if reading.text in rings:
-            return _as_ring(reading, line, share_of_numbers(reading), passes)
-        strokes = _strokes(reading, line)
-        if strokes and (numbers := share_of_numbers(reading)) is not None:
-            return replace(strokes, characters=["1" if numbers > 1 / 2 else "I"] * strokes.count)
-        return reading
 
-    return [it if it.candidate.is_tall and it.count != 1 else settled(it) for it in readings]
+def _carefully(candidate: Candidate) -> Plan[Reading]:
+    return (yield Ask((candidate, UPRIGHT), CAREFUL)).reading
 
 
 def _columns_of(words: Sequence[Reading]) -> Callable[[Reading], float | None]:
     """Gives the share of numbers among the words nearest above and below a cell, if there are any."""
-    corners = np.reshape([it.candidate.view.to_page(it.candidate.corners) for it in words], (-1, 4, 2))
-    is_number = np.array([it.text[-1].isdigit() for it in words])
+
+    @cache
+    def places(view: View) -> tuple[Floats, Floats, Floats]:
+        corners = np.reshape([it.candidate.view.to_page(it.candidate.corners) for it in words], (-1, 4, 2))
+        across, down = (corners @ view.axes.T).T
+        return across.min(axis=0), across.max(axis=0), down[0]
 
     def share_of_numbers(cell: Reading) -> float | None:
-        view, outline = cell.candidate.view, cell.outline
-        offsets = (corners - view.to_page(outline.corners.mean(axis=0))) @ view.axes.T
-        is_in_column = (
-            np.abs(np.clip(0, offsets[..., 0].min(axis=1), offsets[..., 0].max(axis=1))) < outline.height / 2
+        view, reach = cell.candidate.view, cell.outline.height / 2
+        (lefts, rights, tops), (x, y) = (
+            places(view),
+            view.to_page(cell.outline.corners.sum(axis=0) / 4) @ view.axes.T,
         )
-        column = np.flatnonzero(is_in_column)
-        nearest = column[np.argsort(np.abs(offsets[column, 0, 1]), kind="stable")[:_NEIGHBOURS]]
-        return float(is_number[nearest].mean()) if len(nearest) else None
+        column = ((lefts < x + reach) & (rights > x - reach)).nonzero()[0]
+        nearest = column[np.abs(tops[column] - y).argsort(kind="stable")[:_NEIGHBOURS]].tolist()
+        return sum(words[at].text[-1].isdigit() for at in nearest) / len(nearest) if nearest else None
 
     return share_of_numbers
 
 
-def _as_ring(reading: Reading, line: InkedLine, numbers: float | None, passes: Passes) -> Reading:
-    """Read again, with the probability of everything that looks like it given to the one that it must be."""
-    _, _, width, height = cv2.boundingRect(line.ink)
-    if width > _ROUND * height and reading.text not in _BOXES:
-        wanted = "O" if reading.text == "0" or (numbers is not None and numbers <= 1 / 2) else reading.text
-    elif numbers is not None and numbers < 1 / _NEIGHBOURS and reading.text not in _BOXES:
-        wanted = "O"
-    else:
-        wanted = "0"
-    if (wanted == reading.text and reading.quality > GOOD) or wanted not in "0O":
-        return reading
-    transcriber = replace(passes.full, allowlist=Allowlist(wanted, passes.full.alphabet))
-    again = Passes(transcriber).whole(line, CAREFUL).reading
-    return again if again.text == wanted else reading
+def _ink(line: InkedLine) -> Raster:
+    return (line.columns >> np.arange(line.height)[:, None] & 1).astype(np.uint8)
+
+
+def _ring(reading: Reading, line: InkedLine, numbers: float | None) -> str:
+    _, _, width, height = cv2.boundingRect(_ink(line))
+    if reading.text in _BOXES:
+        return "0"
+    if width > _ROUND * height:
+        return "O" if reading.text == "0" or (numbers is not None and numbers <= 1 / 2) else reading.text
+    return "O" if numbers is not None and numbers < 1 / _NEIGHBOURS else "0"
 
 
 def _strokes(reading: Reading, line: InkedLine) -> Reading | None:
@@ -93,28 +113,27 @@ def _strokes(reading: Reading, line: InkedLine) -> Reading | None:
 
     Serifs are overlooked where the models see a Roman numeral, and cannot tell how many strokes it has.
     """
-    _, top, _, height = cv2.boundingRect(line.ink)
     is_unsure = reading.quality < GOOD or not reading.text.isascii()
-    serif = height // 5 * (is_unsure and _NUMERALS.issuperset(reading.characters))
-    stems = line.ink[top + serif : top + height - serif]
+    if not (is_unsure or _BARS.intersection(reading.characters)):
+        return None
+    _, top, _, height = cv2.boundingRect(ink := _ink(line))
     if height < _TALL * HEIGHT:
         return None
-    starts, ends = clear_runs(stems.max(axis=0))
-    strokes = [
-        stems[:, left:right] for left, right in zip(ends[:-1].tolist(), starts[1:].tolist(), strict=True)
-    ]
-    sure = np.array(
-        [
-            stroke.max(axis=1).mean() * stroke.sum(axis=1).mean() / stroke.sum(axis=1).max()
-            for stroke in strokes
-        ]
-    )
-    are_straight = all(it.shape[1] <= min(it.sum(axis=1).max() + 1, _THIN * height) for it in strokes)
-    if not 0 < len(strokes) <= _MOST_STROKES or not are_straight or sure.min() < _SOLID:
+    serif = height // 5 * (is_unsure and _NUMERALS.issuperset(reading.characters))
+    stems = ink[top + serif : top + height - serif]
+    spans = list(zip(*runs_of(stems.max(axis=0)), strict=True))
+    if not 0 < len(spans) <= _MOST_STROKES:
         return None
-    bounds = [
-        (left - serif, top, right + serif, top + height)
-        for left, right in zip(ends[:-1], starts[1:], strict=True)
-    ]
-    fractions, styles = np.divide(bounds, line.ink.shape[::-1] * 2), np.zeros((len(bounds), 3))
-    return Reading(reading.candidate, line.outline, ["I"] * len(bounds), sure, 1 - sure, fractions, styles)
+    rows = [stems[:, left:right].sum(axis=1) for left, right in spans]
+    sure = np.array([np.count_nonzero(it) * it.sum() / len(it) ** 2 / it.max() for it in rows])
+    widest = (min(it.max() + 1, _THIN * height) for it in rows)
+    if sure.min() < _SOLID or any(
+        right - left > most for (left, right), most in zip(spans, widest, strict=True)
+    ):
+        return None
+    bounds = np.divide(
+        [(left - serif, top, right + serif, top + height) for left, right in spans], ink.shape[::-1] * 2
+    )
+    return Reading(
+        reading.candidate, line.outline, ["I"] * len(spans), sure, 1 - sure, bounds, np.zeros((len(spans), 3))
+    )

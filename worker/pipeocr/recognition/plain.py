@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -11,10 +10,12 @@ from pipeocr.values.candidate import DOWNWARDS, Candidate
 from pipeocr.values.geometry import rectangle, sides
 from pipeocr.values.page import Raster
 from pipeocr.values.reading import Reading
+from pipeocr.values.resample import grey
 
+from .ctc import collapse, shares
 from .ink import HEIGHT, InkedLine, ink_of
-from .placing import plain_reading_of
-from .transcriber import Transcriber
+from .placing import place
+from .transcriber import Crop, Transcriber
 
 # A crop that is this many times as high as it is wide is taken to run downwards.
 _TALL = 1.5
@@ -39,15 +40,26 @@ def read_chunk(candidates: Sequence[Candidate], transcriber: Transcriber) -> lis
         for candidate, width in zip(candidates, widths, strict=True)
         for size in [min(math.ceil(width), shared) if width <= longest else math.ceil(width)]
     ]
-    short = [crop for crop in crops if crop.shape[1] <= shared]
+    each = [Crop(crop, index) for index, crop in enumerate(crops)]
+    short = [crop for crop in each if crop.pixels.shape[1] <= shared]
     # The candidates come narrowest first, so those that must be read in pieces are the last.
-    transcripts = transcriber.together(short, shared) if short else []
-    transcripts += map(transcriber.alone, crops[len(short) :])
-    # A tall candidate is taken for a column of upright characters, so its quad starts at its own top left.
-    return [
-        replace(plain_reading_of(_inked(candidate, crop), transcript), vertical=_is_tall(candidate))
-        for candidate, transcript, crop in zip(candidates, transcripts, crops, strict=True)
-    ]
+    said = collapse((transcriber.read(short, shared) if short else []) + transcriber.read(each[len(short) :]))
+    # The spaces are the model's own. The ink only gives the characters their boxes.
+    lines, glyphs = list(map(_inked, candidates, crops)), said.without_spaces()
+    bounds, before = (
+        place(lines, glyphs).bounds,
+        np.cumsum([not it.isspace() for it in said.characters], dtype=int) - 1,
+    )
+    readings = []
+    for line, at, own in zip(
+        lines, shares(said.lines, len(lines)), shares(glyphs.lines, len(lines)), strict=True
+    ):
+        at = at if own.stop > own.start else slice(0)
+        text, where = said[at], bounds[np.maximum(before[at], own.start)]
+        # A tall candidate is taken for a column of upright characters, so its quad starts at its own top left.
+        parts = text.characters, text.scores, text.risks, where, text.styles
+        readings.append(Reading(line.way[0], line.outline, *parts, vertical=_is_tall(line.way[0])))
+    return readings
 
 
 def cut(candidate: Candidate) -> Raster:
@@ -72,10 +84,14 @@ def _is_tall(candidate: Candidate) -> bool:
 
 
 def _inked(candidate: Candidate, crop: Raster) -> InkedLine:
-    ink = ink_of(
+    shades = grey(
         np.asarray(cv2.resize(crop, (max(1, crop.shape[1] * HEIGHT // len(crop)), HEIGHT)), np.uint8)
     )
-    return InkedLine(candidate, candidate.outline(DOWNWARDS * _is_tall(candidate)), ink)
+    turns, columns = (
+        DOWNWARDS * _is_tall(candidate),
+        (1 << np.arange(HEIGHT)) @ ink_of([shades], np.s_[:, :])[0][:, HEIGHT:-HEIGHT],
+    )
+    return InkedLine((candidate, turns), candidate.outline(turns), columns, HEIGHT)
 
 
 def _width(candidate: Candidate) -> int:

@@ -12,21 +12,29 @@ from pipeocr.inference.reader_text import settle
 from pipeocr.values.reading import A_WORD, Reading
 from pipeocr.values.script import is_hangul
 
-from .ctc import Transcript
+from .ctc import Transcript, joined, shares
 
 _SHAPES = CYRILLIC_SHAPES | GREEK_SHAPES
+_JAMO = re.compile("[\u1100-\u11ff]")
 # Text with nothing to settle.
 _PLAIN = re.compile("[ -~\u2010-\u2027]*")
 
 
-def in_syllables(glyphs: Transcript) -> Transcript:
+def in_syllables(glyphs: Transcript, lines: int) -> Transcript:
     """The reader spells a Korean syllable out. One glyph for each lets it be placed on its ink."""
-    if not any("\u1100" <= it <= "\u11ff" for it in glyphs.characters):
+    if not _JAMO.search(glyphs.text):
         return glyphs
+    return joined(
+        [_composed(it) if _JAMO.search((it := glyphs[at]).text) else it for at in shares(glyphs.lines, lines)]
+    )
+
+
+def _composed(glyphs: Transcript) -> Transcript:
     (letters,) = settle([glyphs.characters])
     starts, ends = np.array([(it.start, it.end) for it in letters]).T
     return Transcript(
         [it.text for it in letters],
+        glyphs.lines[starts],
         np.minimum.reduceat(glyphs.scores, starts),
         np.add.reduceat(glyphs.centres, starts) / (ends - starts),
         glyphs.space_after[ends - 1],

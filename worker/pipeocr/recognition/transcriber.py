@@ -1,10 +1,11 @@
-"""From crops to transcripts: runs the model within the request's limits, in pieces where a line is long."""
+"""Runs a model on crops within the request's limits, in pieces where a line is long."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pipeocr.inference.reader import StyledSteps
 from pipeocr.inference.recognisers import Recogniser, Steps
@@ -13,10 +14,18 @@ from pipeocr.values.page import Raster
 from pipeocr.values.profile import RecognitionProfile
 
 from .allowlist import Allowlist
-from .ctc import BLANK, Transcript, collapse, joined
+from .ctc import BLANK, Output
 
-# Neighbouring pieces share this many steps: a few characters of context on each side of the join.
-_SHARED = 32
+# Neighbouring pieces share this many steps, and are joined in the middle half of them.
+_SHARED = 48
+
+
+class Crop(NamedTuple):
+    pixels: Raster
+    # Which line it shows, and from where to where, as fractions of that.
+    line: int
+    left: float = 0
+    right: float = 1
 
 
 @dataclass(frozen=True)
@@ -26,53 +35,59 @@ class Transcriber:
     alphabet: Sequence[str]
     guard: Guard
     allowlist: Allowlist | None = None
+    # Whether the model wants all the crops of a round at once, as a GPU does.
+    takes_rounds: bool = False
 
     def full_width(self, aspect: float) -> float:
         """The width of a line at the model's height, which a limit bounds."""
-        width = aspect * self.profile.height
-        self.guard.limits.check(
-            "max_line_width", int(width), "recognise", "a line is {} pixels wide when scaled"
-        )
+        width, message = aspect * self.profile.height, "a line is {} pixels wide when scaled"
+        self.guard.limits.check("max_line_width", int(width), "recognise", message)
         return width
 
-    def together(self, crops: Sequence[Raster], width: int) -> list[Transcript]:
-        outputs = zip(self._run(crops, width), crops, strict=True)
-        return [self._decoded(steps).moved(0, self.model.step / crop.shape[1]) for steps, crop in outputs]
+    def read(self, crops: Sequence[Crop], width: int = 0) -> list[Output]:
+        """With a `width`, all are padded to it and share one run."""
+        step, pieces = self.model.step, [self._pieces(crop.pixels) for crop in crops]
+        every = [piece for some in pieces for piece in some]
+        runs = [every] if width or self.takes_rounds else [[piece] for piece in every]
+        steps = (it for run in runs for it in self._run(run, width or run[0].shape[1]))
+        return [
+            output
+            for crop, some in zip(crops, pieces, strict=True)
+            for output in self._outputs(
+                crop, list(islice(steps, len(some))), some[0].shape[1] // step - _SHARED
+            )
+        ]
 
-    def alone(self, crop: Raster) -> Transcript:
-        width, longest = crop.shape[1], self.profile.piece_width
-        if longest is None or width <= longest:
-            return self.together([crop], max(width, self.profile.min_width))[0]
-        return self._in_pieces(crop, max(longest // self.model.step, 4 * _SHARED))
+    def _pieces(self, crop: Raster) -> list[Raster]:
+        step, width = self.model.step, crop.shape[1]
+        longest = max((self.profile.piece_width or width) // step, 2 * _SHARED) * step
+        if self.profile.piece_width is None or width <= max(longest, self.profile.piece_width):
+            return [crop]
+        return [
+            crop[:, at : at + longest] for at in range(0, width - _SHARED * step, longest - _SHARED * step)
+        ]
 
-    def _in_pieces(self, crop: Raster, longest: int) -> Transcript:
-        """Each piece stops between two blank steps well inside it, and the next takes over from there."""
-        step, start, parts = self.model.step, 0, []
-        while True:
-            left = max(0, start - _SHARED // 2)
-            piece = crop[:, left * step : (left + longest) * step]
-            (steps,) = self._run([piece], max(piece.shape[1], self.profile.min_width))
-            last = left + longest >= crop.shape[1] // step
-            end = len(steps.probabilities) if last else _quietest_step(steps.probabilities[:-_SHARED, BLANK])
-            parts.append(self._decoded(steps, slice(start - left, end)).moved(start, 1))
-            if last:
-                return joined(parts).moved(0, step / crop.shape[1])
-            start = left + end
-
-    def _run(self, crops: Sequence[Raster], width: int) -> list[Steps]:
+    def _run(self, crops: Sequence[Raster], width: int) -> Sequence[Steps]:
+        width = max(width, self.profile.min_width)
         self.guard.checkpoint("recognise")
         self.guard.afford(len(crops) * width // self.model.step * self.model.bytes_per_step, "recognise")
-        return list(self.model(crops, width, self.allowlist.classes if self.allowlist else ()))
+        return self.model(crops, width, self.allowlist.classes if self.allowlist else ())
 
-    def _decoded(self, steps: Steps, span: slice = slice(None)) -> Transcript:
-        letters = [self.alphabet[index] for index in steps.classes.tolist()]
-        if self.allowlist:
-            self.allowlist.steer(steps.probabilities, letters)
-        styles = steps.styles[span] if isinstance(steps, StyledSteps) else None
-        return collapse(steps.probabilities[span], letters, styles)
-
-
-def _quietest_step(blanks: NDArray[np.float32]) -> int:
-    """A late cut with blanks on both sides, so that no character can fall to both pieces or to neither."""
-    window = blanks[-_SHARED:]
-    return len(blanks) - _SHARED + 1 + int(np.argmax(window[:-1] + window[1:]))
+    def _outputs(self, crop: Crop, pieces: list[Steps], stride: int) -> list[Output]:
+        """Each piece stops between two blank steps, so that no character can fall to both pieces or to neither."""
+        pitch = (crop.right - crop.left) * self.model.step / crop.pixels.shape[1]
+        outputs, start = [], 0
+        for index, steps in enumerate(pieces):
+            table, letters = steps.probabilities, [self.alphabet[it] for it in steps.classes.tolist()]
+            styles = steps.styles if isinstance(steps, StyledSteps) else np.zeros((len(table), 3), np.float32)
+            end, edge = len(table), _SHARED // 4
+            if index + 1 < len(pieces):
+                theirs = pieces[index + 1].probabilities[edge : _SHARED - edge, BLANK]
+                blanks = table[stride + edge :, BLANK][: len(theirs)] + theirs
+                end = stride + edge + 1 + int(np.argmax(blanks[:-1] + blanks[1:]))
+            if self.allowlist:
+                self.allowlist.steer(table, letters)
+            left = crop.left + pitch * (index * stride + start)
+            outputs.append(Output(table[start:end], letters, styles[start:end], crop.line, left, pitch))
+            start = end - stride
+        return outputs

@@ -1,29 +1,26 @@
 """The shape of one line of text, from where it starts."""
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from .geometry import Corners, Floats, parts_of
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Outline:
     """A parallelogram, which a curved line shifts up and down along its length."""
 
     corners: Corners
     # How far down it is shifted, in its own heights, at even steps from its start to its end.
     bend: Floats | None = None
+    width: float = field(init=False)
+    height: float = field(init=False)
 
-    @cached_property
-    def width(self) -> float:
-        return math.dist(*self.corners[:2].tolist())
-
-    @cached_property
-    def height(self) -> float:
-        return math.dist(*self.corners[::3].tolist())
+    def __post_init__(self) -> None:
+        top_left, top_right, _, bottom_left = self.corners.tolist()
+        self.width, self.height = math.dist(top_left, top_right), math.dist(top_left, bottom_left)
 
     @property
     def aspect(self) -> float:
@@ -31,7 +28,11 @@ class Outline:
 
     def part(self, left: float, top: float, right: float, bottom: float) -> "Outline":
         """The edges are fractions of its sides, and may lie outside it."""
-        corners = parts_of(self.corners, np.array([left, top, right, bottom]))
+        places = (left, top), (right, top), (right, bottom), (left, bottom)
+        # As `parts_of`, which takes five times as long for one shape.
+        corners = np.dot(
+            [((1 - x) * (1 - y), x * (1 - y), x * y, (1 - x) * y) for x, y in places], self.corners
+        )
         if self.bend is None:
             return Outline(corners)
         return Outline(corners, self._shift(np.linspace(left, right, len(self.bend))) / (bottom - top))

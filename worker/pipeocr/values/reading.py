@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .candidate import Candidate
 from .geometry import Floats
@@ -46,25 +45,20 @@ class Reading:
         return "".join(self.characters)
 
     @cached_property
-    def printed(self) -> NDArray[np.bool_]:
-        """Which characters are not spaces."""
-        return np.array([character != " " for character in self.characters], bool)
-
-    @cached_property
     def count(self) -> int:
         return len(self.characters) - self.characters.count(" ")
 
     @property
     def confidence(self) -> float:
-        return float(self.scores.sum()) / max(1, len(self.scores))
+        return float(sum(self.scores.tolist())) / max(1, len(self.scores))
 
     @cached_property
     def unread(self) -> float:
-        return float(self.left_out[:, 1].sum())
+        return float(sum(count for _, count in self.left_out.tolist()))
 
     @cached_property
     def expected_errors(self) -> float:
-        return float(self.risks.sum())
+        return float(sum(self.risks.tolist()))
 
     @cached_property
     def quality(self) -> float:

@@ -34,39 +34,46 @@ def upright_crop(view: View, box: Box, width: int, height: int) -> Raster:
     return _raster(cv2.copyMakeBorder(part, *margins, cv2.BORDER_CONSTANT, value=view.paper))
 
 
-def line_crop(view: View, outline: Outline, width: int, height: int) -> Raster:
+def line_crop(view: View, outline: Outline, width: int, height: int, in_grey: bool = False) -> Raster:
     """A line of the view, straightened to this size."""
     if outline.bend is None:
-        return strip(view, outline.corners, width, height)
+        return strip(view, outline.corners, width, height, in_grey)
     sections = outline.sections()
-    crops = [strip(view, corners, math.ceil(width / len(sections)), height) for corners in sections]
+    crops = [strip(view, corners, math.ceil(width / len(sections)), height, in_grey) for corners in sections]
     return _raster(cv2.resize(np.hstack(crops), (width, height)))
 
 
-def strip(view: View, corners: Corners, width: int, height: int) -> Raster:
+def strip(view: View, corners: Corners, width: int, height: int, in_grey: bool = False) -> Raster:
     """A parallelogram of the view, straightened to this size."""
-    length, thickness = math.dist(corners[0], corners[1]), math.dist(corners[0], corners[3])
+    (x0, y0), (x1, y1), _, (x3, y3) = corners.tolist()
+    length, thickness = math.hypot(x1 - x0, y1 - y0), math.hypot(x3 - x0, y3 - y0)
     if length >= 2 * width and thickness >= 2 * height and min(view.size) > 1:
-        return strip(view.halved, corners / 2, width, height)
+        return strip(view.halved, corners / 2, width, height, in_grey)
     if max(length, width) > _MAX_SECTION and width > 1:
         half = width // 2
         first, second = parts_of(corners, np.array([[0, 0, half / width, 1], [half / width, 0, 1, 1]]))
-        return np.hstack([strip(view, first, half, height), strip(view, second, width - half, height)])
+        return np.hstack(
+            [strip(view, first, half, height, in_grey), strip(view, second, width - half, height, in_grey)]
+        )
     # Interpolation skips thin strokes when it shrinks by much, so take more samples and average them.
     across, down = math.ceil(length / width / 1.4), math.ceil(thickness / height / 1.4)
     box = Box.around(corners, 2).within(*view.size)
-    if not box.area:
-        return np.full((height, width, *view.pixels.shape[2:]), view.paper, np.uint8)
-    (x0, y0), (x1, y1), _, (x3, y3) = corners.tolist()
+    source = (
+        box.of(view.pixels) if box.area else np.full((1, 1, *view.pixels.shape[2:]), view.paper, np.uint8)
+    )
+    paper = view.paper
+    if in_grey and source.ndim == 3:
+        source, paper = grey(source), (0.114 * paper[0] + 0.587 * paper[1] + 0.299 * paper[2],)
     columns, rows = width * across, height * down
     xx, yx, xy, yy = (x1 - x0) / columns, (y1 - y0) / columns, (x3 - x0) / rows, (y3 - y0) / rows
     matrix = np.array(
         [[xx, xy, x0 - box.left + (xx + xy - 1) / 2], [yx, yy, y0 - box.top + (yx + yy - 1) / 2]]
     )
     flags = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
-    warped = cv2.warpAffine(box.of(view.pixels), matrix, (columns, rows), flags=flags, borderValue=view.paper)
-    if across * down > 1:
-        warped = cv2.resize(warped, (width, height), interpolation=cv2.INTER_AREA)
+    warped = cv2.warpAffine(source, matrix, (columns, rows), flags=flags, borderValue=paper)
+    if across * down > 1:  # the mean of two is the same either way, and interpolation is much the quicker
+        method = cv2.INTER_AREA if max(across, down) > 2 else cv2.INTER_LINEAR
+        warped = cv2.resize(warped, (width, height), interpolation=method)
     return _raster(warped)
 
 

@@ -20,40 +20,40 @@ Scalar = int | float | str | bytes
 
 
 def model(graph: bytes, opsets: Mapping[str, int], metadata: Mapping[str, str]) -> bytes:
-    return _message({1: _IR_VERSION, 7: graph, 8: _pairs(opsets), 14: _pairs(metadata)})
+    return message({1: _IR_VERSION, 7: graph, 8: _pairs(opsets), 14: _pairs(metadata)})
 
 
 def graph(name: str, nodes: list[bytes], constants: list[bytes], input: bytes, output: bytes) -> bytes:
-    return _message({1: nodes, 2: name, 5: constants, 11: input, 12: output})
+    return message({1: nodes, 2: name, 5: constants, 11: input, 12: output})
 
 
 def node(op: str, inputs: list[str], output: str, domain: str, attributes: Mapping[str, Any]) -> bytes:
     listed = [_attribute(name, attributes[name]) for name in sorted(attributes)]
-    return _message({1: inputs, 2: output, 4: op, 5: listed, 7: domain or []})
+    return message({1: inputs, 2: output, 4: op, 5: listed, 7: domain or []})
 
 
 def tensor(name: str, value: NDArray[Any]) -> bytes:
     data = value.astype(value.dtype.newbyteorder("<")).tobytes()
-    return _message({1: value.shape, 2: _ELEMENT_TYPES[value.dtype.name], 8: name, 9: data})
+    return message({1: value.shape, 2: _ELEMENT_TYPES[value.dtype.name], 8: name, 9: data})
 
 
 def byte_port(name: str, shape: Iterable[int | str]) -> bytes:
     """An input or output of unsigned bytes. A name in `shape` stands for any size."""
-    sizes = [_message({2 if isinstance(size, str) else 1: size}) for size in shape]
-    tensor_type = _message({1: _ELEMENT_TYPES["uint8"], 2: _message({1: sizes})})
-    return _message({1: name, 2: _message({1: tensor_type})})
+    sizes = [message({2 if isinstance(size, str) else 1: size}) for size in shape]
+    tensor_type = message({1: _ELEMENT_TYPES["uint8"], 2: message({1: sizes})})
+    return message({1: name, 2: message({1: tensor_type})})
 
 
 def _attribute(name: str, value: Any) -> bytes:
     field, kind = _LIST_ATTRIBUTES[type(value[0])] if isinstance(value, list) else _ATTRIBUTES[type(value)]
-    return _message({1: name, field: value, 20: kind})
+    return message({1: name, field: value, 20: kind})
 
 
 def _pairs(entries: Mapping[str, Scalar]) -> list[bytes]:
-    return [_message({1: key, 2: value}) for key, value in entries.items()]
+    return [message({1: key, 2: value}) for key, value in entries.items()]
 
 
-def _message(fields: Mapping[int, Scalar | Sequence[Scalar]]) -> bytes:
+def message(fields: Mapping[int, Scalar | Sequence[Scalar]]) -> bytes:
     return b"".join(
         _field(number, value)
         for number, given in fields.items()

@@ -2,15 +2,13 @@ import numpy as np
 import pytest
 
 from pipeocr.recognition.ctc import Transcript
-from pipeocr.recognition.spacing import word_breaks
+from pipeocr.recognition.words import word_breaks
 
 
 def breaks(text, chances, gaps):
-    widths = np.full(len(text), 0.4)
-    rights = np.cumsum(np.add(widths, [0, *gaps]))
-    styles = np.zeros((len(text), 3))
-    glyphs = Transcript(list(text), widths, rights, np.array([*chances, 0]), 0 * rights, styles)
-    return word_breaks(glyphs, np.column_stack([rights - widths, rights])).tolist()
+    zeros = np.zeros(len(text))
+    glyphs = Transcript(list(text), zeros.astype(int), zeros, zeros, np.array([*chances, 0]), zeros, zeros)
+    return word_breaks(glyphs, np.array(gaps)).tolist()
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def shapes(monkeypatch):
     monkeypatch.setattr(session, "provider_named", lambda name: "CPUExecutionProvider")
     monkeypatch.setattr(loading, "wants_batches", lambda provider: True)
     monkeypatch.setattr(loading, "open_reader", lambda bundle: None)
-    for name, value in {"SIDE": 384, "ROWS": 2, "ROW_WIDTH": 768}.items():
+    for name, value in {"SIDE": 384, "ROWS": 2}.items():
         monkeypatch.setattr(batched, name, value)
     return seen
 
@@ -43,7 +43,7 @@ def test_a_page_is_read_in_fp32_with_one_shape_for_each_model(models, shapes):
     assert [set(it) for it in shapes.values()] == [{(1, 384, 384, 3)}, {(2, 48, 768, 3)}]
 
 
-def test_crops_share_rows_and_each_gets_its_own_steps_back(models):
+def test_a_round_takes_few_runs_and_each_crop_gets_its_own_steps_back(models):
     profile, runs = bundles.load(models=models).profile, []
 
     def run(batch):
@@ -52,11 +52,11 @@ def test_crops_share_rows_and_each_gets_its_own_steps_back(models):
         chances = np.broadcast_to(np.float32([0.9, 0.1, 0, 0, 0, 0]), classes.shape)
         return np.zeros(profile.recognition.classes, np.float32), chances, classes
 
-    crops = [np.full((48, 8 * (1 + shade % 40)), shade, np.uint8) for shade in range(1, 81)]
+    crops = [np.full((48, 8 * 3 * shade), shade, np.uint8) for shade in range(1, 33)]
     read = batched.BatchedRecogniser(run, profile)(crops, 0)
     assert len(runs) == 2
     for crop, steps in zip(crops, read, strict=True):
-        assert steps.classes[steps.probabilities.argmax(axis=1)].tolist() == crop[0, ::8].tolist()
+        assert steps.classes[steps.probabilities.argmax(axis=1)].tolist() == [*crop[0, ::8], 128][:96]
 
 
 def test_the_detectors_squares_are_joined_without_a_seam(monkeypatch):

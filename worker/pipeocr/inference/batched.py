@@ -23,12 +23,12 @@ from .tensors import Run
 
 # The detector's square, which holds a page at its usual scale either way up; and what it sees past a seam.
 SIDE, _OVERLAP = 1216, 64
-# The recogniser's rows, their width, and the least room between two crops in a row.
-ROWS, ROW_WIDTH, _GAP = 8, 1280, 48
+# The recogniser's rows, their width, and the room between a crop and its next copy.
+ROWS, ROW_WIDTH, _GAP = 16, 768, 32
 # The classes that come back for each step.
 _BEST = 6
 # The nearest to the zeros with which the recogniser's crops were padded in training.
-_GREY = 128
+_GREY = (128, 128, 128)
 
 
 def batched_models(bundle: Bundle) -> tuple[bytes, bytes]:
@@ -66,7 +66,11 @@ class BatchedDetector:
 
 
 class BatchedRecogniser:
-    """Sets crops side by side in the rows of a batch. None may be wider than `ROW_WIDTH`."""
+    """Gives each crop a row of a batch. None may be wider than `ROW_WIDTH`.
+
+    The model looks at a whole row at once, so other crops beside one, or much padding, spoil its reading.
+    Copies of itself do not.
+    """
 
     step = STEP
     takes_low_crops = False
@@ -78,28 +82,18 @@ class BatchedRecogniser:
         self._shape, self._classes = _batch_shape(profile), profile.recognition.classes
 
     def __call__(self, crops: Sequence[Raster], width: int, also: Sequence[int] = ()) -> list[Steps]:
-        # For each row, where its next crop could start; and for each crop, its row and its start.
-        free: list[int] = []
-        places = {}
-        for index in sorted(range(len(crops)), key=lambda index: -crops[index].shape[1]):
-            size = crops[index].shape[1]
-            row = next((row for row, start in enumerate(free) if start + size <= ROW_WIDTH), len(free))
-            free += [0] * (row == len(free))
-            places[index] = row, free[row]
-            free[row] += size + -size % STEP + _GAP
-        read = {}
-        for first in range(0, len(free), ROWS):
-            own = {
-                index: (row - first, left) for index, (row, left) in places.items() if 0 <= row - first < ROWS
-            }
-            batch = np.full(self._shape, _GREY, np.uint8)
-            for index, (row, left) in own.items():
-                batch[row, :, left : left + crops[index].shape[1]] = _in_colour(crops[index])
-            probabilities, classes = self._best(batch)
-            for index, (row, left) in own.items():
-                steps = np.s_[row, left // STEP : -(-(left + crops[index].shape[1]) // STEP)]
-                read[index] = self._steps(probabilities[steps], classes[steps], also)
-        return [read[index] for index in range(len(crops))]
+        read = []
+        for some in (crops[first : first + ROWS] for first in range(0, len(crops), ROWS)):
+            batch = np.zeros(self._shape, np.uint8)
+            for row, crop in zip(batch, some, strict=False):
+                parted = cv2.copyMakeBorder(_in_colour(crop), 0, 0, 0, _GAP, cv2.BORDER_CONSTANT, value=_GREY)
+                row[:] = cv2.copyMakeBorder(parted, 0, 0, 0, ROW_WIDTH - crop.shape[1], cv2.BORDER_WRAP)[
+                    :, :ROW_WIDTH
+                ]
+            for crop, probabilities, classes in zip(some, *self._best(batch), strict=False):
+                end = crop.shape[1] // STEP + 1  # the last character can come just after its ink
+                read.append(self._steps(probabilities[:end], classes[:end], also))
+        return read
 
     def _best(self, batch: Raster) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
         with self._lock:

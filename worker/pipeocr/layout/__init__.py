@@ -1,8 +1,9 @@
 """Puts recognised lines in order, groups them into blocks with roles, and finds tables."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import count
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -19,8 +20,6 @@ from .regions import regions_of, rows_of
 from .ruby import ruby_of
 from .runs import run_of, runs_of
 from .skew import corners_of, upright
-
-T = TypeVar("T")
 
 
 class Arrangement(NamedTuple):
@@ -43,25 +42,22 @@ def arrange(
     lines = sorted(lines, key=_position)
     if not lines or (order == "position" and not tables):
         return _by_position(lines, () if tables else None)
-
-    def checked(step: T) -> T:
-        if guard:
-            guard.checkpoint("arrange")
-        return step
-
+    check = partial((guard or Guard()).checkpoint, "arrange")
     page = upright(lines, pixels, rotation, right_to_left)
-    pieces = checked(pieces_of(lines, page))
+    pieces = pieces_of(lines, page)
     ruby = ruby_of(pieces)
     apart = {piece for row in ruby for piece in row}
     running = [[piece for piece in line if piece not in apart] for line in pieces] if ruby else pieces
-    passages = checked(passages_of(checked(runs_of(running, page))))
-    regions = list(map(checked, regions_of(passages, page)))
-    drafts = checked(blocks_of((rows for region in regions for rows in rows_of(checked(region))), page))
+    check()
+    regions = list(regions_of(passages_of(runs_of(running, page)), page))
+    check()
+    drafts = blocks_of((rows for region in regions for rows in rows_of(region)), page)
     found = None
     if tables:
         from .tables import tables_of
 
-        found = checked(tables_of(pieces, regions, drafts, page))
+        check()
+        found = tables_of(pieces, regions, drafts, page)
     if order == "position":
         return _by_position(lines, found)
     drafts += [Draft.of([[run_of([piece]) for piece in row]], "ruby") for row in ruby]

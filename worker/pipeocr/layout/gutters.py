@@ -1,19 +1,19 @@
 """Finds the white channels that part columns, and tells them from those between the cells of a table."""
 
-import heapq
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import pairwise, takewhile
+from itertools import compress, pairwise
+from math import inf
 from statistics import median_high
 from typing import NamedTuple
 
-from pipeocr.values.text import LARGER, MOST, TextBox, extent
+from pipeocr.values.text import LARGER, TextBox, extent
 from pipeocr.values.upright import UprightPage
 from pipeocr.values.wording import ITEM
 
-from .boxes import level, strips
+from .boxes import by_left, strips
 from .passages import Passage
-from .rules import ruled_across
+from .rules import are_ruled
 
 # In sizes: the narrowest gutter, the usual white between lines, and how far from a gutter a rule must run.
 NARROWEST = 0.4
@@ -31,11 +31,13 @@ class Band(TextBox):
     """Passages that no white line across the page can part, in strips from left to right."""
 
     def __init__(self, passages: list[Passage]) -> None:
-        super().__init__(*extent(passages), passages[0].size)
+        super().__init__(*extent(passages), min([passage.size for passage in passages]))
         self.passages = passages
         self.strips = strips(passages)
         self.lefts = [strip[0].left for strip in self.strips]
-        self.rights = [max([passage.right for passage in strip]) for strip in self.strips]
+        rights = [max([passage.right for passage in strip]) for strip in self.strips]
+        # The white before each strip, and after the last.
+        self.gaps = list(zip([-inf, *rights], [*self.lefts, inf], strict=True))
         self.prose = sum([passage.prose for passage in passages])
         self.deepest = max([len(passage.runs) for passage in passages])
         # Whether it looks like one row of a form or a table: shallow cells, not all of them prose.
@@ -54,13 +56,8 @@ class Band(TextBox):
 
     def opening(self, left: float, right: float) -> tuple[float, float]:
         """The widest white within this span."""
-        best = (left, left)
-        for index in range(bisect_right(self.lefts, left), bisect_right(self.lefts, right) + 1):
-            start = max(left, self.rights[index - 1]) if index else left
-            stop = min(right, self.lefts[index]) if index < len(self.lefts) else right
-            if stop - start > best[1] - best[0]:
-                best = (start, stop)
-        return best
+        gaps = self.gaps[bisect_right(self.lefts, left) : bisect_right(self.lefts, right) + 1]
+        return max([(max(left, a), min(right, b)) for a, b in gaps], key=lambda gap: gap[1] - gap[0])
 
 
 class Gutter(NamedTuple):
@@ -88,22 +85,15 @@ def gutters(bands: list[Band], page: UprightPage) -> list[Gutter]:
         # Among equals the most central, so that a page of many columns is halved each time.
         return bands[gutter.start].top - bands[gutter.stop - 1].bottom, abs(2 * gutter.x - left - right)
 
-    waiting = [(rank(channel), False, channel) for channel in _channels(bands, NARROWEST * body)]
-    heapq.heapify(waiting)
+    channels = _channels(bands, NARROWEST * body)
+    stories = [_trimmed(story, bands, body) for it in channels for story in _stories(it, bands, body, page)]
     taken = bytearray(len(bands))
     found = []
-    while waiting:
-        _, proven, gutter = heapq.heappop(waiting)
-        if taken.find(1, gutter.start, gutter.stop) >= 0:
-            continue
-        if proven:
+    for gutter in sorted(stories, key=rank):
+        start, stop = gutter.start, gutter.stop
+        if 1 not in taken[start:stop] and _parts_columns(bands[start:stop], gutter.x):
             found.append(gutter)
-            taken[gutter.start : gutter.stop] = b"\1" * (gutter.stop - gutter.start)
-        else:
-            for story in _stories(gutter, bands, body, page):
-                story = _trimmed(story, bands, body)
-                if _parts_columns(bands[story.start : story.stop], story.x):
-                    heapq.heappush(waiting, (rank(story), True, story))
+            taken[start:stop] = b"\1" * (stop - start)
     return sorted(found)
 
 
@@ -112,10 +102,8 @@ def _channels(bands: list[Band], narrowest: float) -> Iterator[Gutter]:
     followed: set[tuple[int, int]] = set()
     budget = MOST_CHANNELS * sum(len(band.passages) for band in bands)
     for seed, band in enumerate(bands):
-        if not band.prose:
-            continue
-        for gap, (left, right) in enumerate(zip(band.rights, band.lefts[1:], strict=False), 1):
-            if right - left < narrowest or (seed, gap) in followed:
+        for gap, (left, right) in enumerate(band.gaps[1:-1], 1):
+            if not band.prose or right - left < narrowest or (seed, gap) in followed:
                 continue
             ends = []
             for step in (1, -1):
@@ -125,7 +113,7 @@ def _channels(bands: list[Band], narrowest: float) -> Iterator[Gutter]:
                     if stop - start >= narrowest:
                         left, right = start, stop
                         followed.add((index, bisect_right(bands[index].lefts, left)))
-                    elif not _is_inset(bands, index, left, right):
+                    elif not _is_inset(bands[max(index - 1, 0) : index + 2], bands[index], left, right):
                         break
                     index += step
                 ends.append(index)
@@ -135,124 +123,68 @@ def _channels(bands: list[Band], narrowest: float) -> Iterator[Gutter]:
                 return
 
 
-def _is_inset(bands: list[Band], index: int, left: float, right: float) -> bool:
+def _is_inset(near: list[Band], band: Band, left: float, right: float) -> bool:
     """Whether what blocks a channel is a quotation or a caption, round which both columns flow on."""
-    band = bands[index]
     blocking = [passage for passage in band.passages if passage.left < right and passage.right > left]
-    if band.deepest < FEWEST_LINES or not 0 < len(blocking) <= len(band.passages) - 2:
-        return False
-    start, top, stop, bottom = extent(blocking)
+    start, top, stop, bottom = extent(blocking or band.passages)
     # Where there is prose: above, beside or below; and clear to the left, over either half, or to the right.
     around = {
         ((p.bottom > top) + (p.top > bottom), (p.right > start) + (p.left > left) + (p.left > stop))
-        for other in bands[max(index - 1, 0) : index + 2]
-        for p in other.passages
-        if p.prose > 1
+        for p in (passage for other in near for passage in other.passages if passage.prose > 1)
     }
     return around >= {(0, 1), (0, 2), (1, 0), (1, 3), (2, 1), (2, 2)}
 
 
 def _stories(channel: Gutter, bands: list[Band], body: float, page: UprightPage) -> Iterator[Gutter]:
-    """Break a channel where a rule crosses it, or where both sides start afresh under a headline."""
-    start = channel.start
+    """Break a channel where a rule crosses it, or where both sides start afresh under a headline on one."""
+    x, indexes = channel.x, range(channel.start + 1, channel.stop)
+    # Prose has no room for a rule in its ordinary leading.
+    spaced = [at for at in indexes if bands[at].top - bands[at - 1].bottom > LEADING * body]
     reach = min((channel.right - channel.left) / 2 + body, RULE_REACH * body)
-    left, right = channel.x - reach, channel.x + reach
-    for index in range(channel.start + 1, channel.stop):
-        upper, band = bands[index - 1], bands[index]
-        # Prose has no room for a rule in its ordinary leading.
-        if band.top - upper.bottom > LEADING * body and (
-            _opens_story(bands[index : min(index + CELL_LINES, channel.stop)], channel.x, body)
-            or ruled_across(page, left, upper.bottom, right, band.top)
-        ):
-            yield channel._replace(start=start, stop=index)
-            start = index
-    yield channel._replace(start=start)
-
-
-def _is_headline(band: Band, body: float) -> bool:
-    return all(passage.size > LARGER * body for passage in band.passages)
-
-
-def _opens_story(bands: list[Band], x: float, body: float) -> bool:
-    """Whether a headline on one side is followed by text on both."""
-    heads = list(takewhile(lambda band: not band.lies_across(x), bands))
-    return len(heads) < len(bands) and any(_is_headline(band, body) for band in heads)
+    ruled = are_ruled(page, [(bands[at - 1].bottom, bands[at].top, x, reach) for at in spaced], down=False)
+    headed = [at for at in spaced if bands[at].size > LARGER * body and not bands[at].lies_across(x)]
+    for start, stop in pairwise(sorted({channel.start, *compress(spaced, ruled), *headed, channel.stop})):
+        yield channel._replace(start=start, stop=stop)
 
 
 def _trimmed(gutter: Gutter, bands: list[Band], body: float) -> Gutter:
     """Leave out the header, title and footer that a channel happens to run through."""
-    start, stop = gutter.start, gutter.stop
-    stop -= _outliers(bands[start:stop][::-1], body)
-    heads = _outliers(bands[start:stop], body)
-    # Headlines on both sides belong to two stories, and stay with them.
-    for band in bands[start + heads : stop - 1]:
-        if not _is_headline(band, body) or band.lies_across(gutter.x):
-            break
-        heads += 1
-    if heads and _heads_columns(bands[start + heads - 1], bands[start + heads : stop], gutter.x, body):
-        heads -= 1
-    return gutter._replace(start=start + heads, stop=stop)
+    stop = gutter.stop - _outliers(bands[gutter.start : gutter.stop][::-1], gutter, body)
+    start = gutter.start + _outliers(bands[gutter.start : stop], gutter, body)
+    return gutter._replace(start=start, stop=stop)
 
 
-def _outliers(bands: list[Band], body: float) -> int:
-    """How many bands at this end stand apart from the columns, up to the widest gap before the prose."""
+def _outliers(bands: list[Band], gutter: Gutter, body: float) -> int:
+    """How many bands at this end stand apart, up to the widest gap before the columns begin."""
     gaps = [max(inner.top - band.bottom, band.top - inner.bottom) for band, inner in pairwise(bands)]
-    count, widest = (
-        0,
-        max(LARGER * body, median_high(gaps) + NARROWEST * body if len(gaps) > CELL_LINES else 0),
-    )
+    usual = median_high(gaps) if len(gaps) > CELL_LINES else 0
+    count, widest = 0, max(LARGER * body, usual + NARROWEST * body)
     for index, (band, gap) in enumerate(zip(bands, gaps, strict=False)):
         # A line or two of words is a running head or a note only at the very end.
-        if band.prose and (
-            band.deepest > 2 or index > 1 or (gap < 2 * body and band.passages[0].size >= body)
-        ):
+        prose = band.prose and (band.deepest > 2 or index > 1 or (gap < 2 * body and band.size >= body))
+        # A heading for each column is flush with the gutter, as a running head is not.
+        if prose or any(gutter.x < left < gutter.right + body for left in band.lefts[1:]):
             break
         if gap > widest:
             count, widest = index + 1, gap
     return count
 
 
-def _heads_columns(band: Band, columns: list[Band], x: float, body: float) -> bool:
-    """Whether a band holds a heading for each side, each flush with its column or centred on it."""
-    for side, heads in enumerate(band.sides(x)):
-        below = [passage for column in columns for passage in column.sides(x)[side]]
-        if not heads or not below:
-            return False
-        (left, _, right, _), (start, _, stop, _) = extent(below), extent(heads)
-        if min(abs(start - left), abs(start + stop - left - right) / 2) > 2 * body:
-            return False
-    return True
-
-
 def _parts_columns(bands: list[Band], x: float) -> bool:
     """Weigh the lines that are read down the page against the rows that are read across it.
 
-    Prose on both sides is read down. So is a sidebar or a table that keeps no step with the prose beside it,
-    and an examination paper, whose short lines seldom face one another, or are numbered on both sides.
+    Prose on both sides is read down. So is a sidebar or a table that keeps no step with the prose beside it.
     """
-    records = out_of_step = 0
-    prose, in_records, items = [0, 0], [0, 0], [0, 0]
+    records, out_of_step, prose = 0, 0, (0, 0)
     for band in bands:
-        sides = band.sides(x)
-        is_record = band.lies_across(x) and _in_step(band, *sides)
-        for index, side in enumerate(sides):
-            (in_records if is_record else prose)[index] += sum([passage.prose for passage in side])
-            items[index] += any(passage.prose and ITEM.match(passage.runs[0].text) for passage in side)
-        records += is_record
-        if not is_record and band.deepest > 1:
-            out_of_step += min(*map(_depth, sides), band.prose)
-    if max(min(prose), out_of_step - 1) > max(1, records / 2):
-        return True
-    wordy = min(prose[0] + in_records[0], prose[1] + in_records[1]) > FEWEST_LINES
-    return wordy and (records < MOST * len(bands) or min(items) >= FEWEST_LINES)
-
-
-def _in_step(band: Band, left: list[Passage], right: list[Passage]) -> bool:
-    """Whether the two sides of a band make a row of a table, or a few such rows."""
-    cells, wrapped = sorted((left, right), key=lambda side: any(passage.prose for passage in side))
-    lines = [run for passage in wrapped if passage.prose for run in passage.runs]
-    shallow = len(lines) <= 2 * CELL_LINES >= len(cells) and not any(cell.prose for cell in cells)
-    return band.is_record or (shallow and all(any(level(cell, line) for line in lines) for cell in cells))
+        left, right = band.sides(x)
+        # An item on the right starts afresh, as on an examination paper, and continues no row.
+        if band.is_record and left and right and not ITEM.match(min(right, key=by_left).runs[0].text):
+            records += 1
+        else:
+            prose = prose[0] + sum([p.prose for p in left]), prose[1] + sum([p.prose for p in right])
+            out_of_step += min(_depth(left), _depth(right), band.prose) if band.deepest > 1 else 0
+    return max(min(prose), out_of_step - 1) > max(1, records / 2)
 
 
 def _depth(passages: list[Passage]) -> int:

@@ -38,13 +38,10 @@ def passages_of(runs: list[Run]) -> list[Passage]:
     passages = [Passage(*extent(chain), chain[len(chain) // 2].size, chain, len(chain)) for chain in found]
     for run in runs:
         if run not in chained:
-            prose = int(run in wordy and _is_sentence(run.text))
+            full = run in wordy and (breadth(run.text) >= LONG_LINE or bool(ITEM.match(run.text)))
+            prose = int(full and not FIELD.match(run.text))
             passages.append(Passage(run.left, run.top, run.right, run.bottom, run.size, [run], prose))
     return passages
-
-
-def _is_sentence(text: str) -> bool:
-    return not FIELD.match(text) and (breadth(text) >= LONG_LINE or bool(ITEM.match(text)))
 
 
 def _paragraphs(runs: list[Run], wordy: set[Run]) -> list[list[Run]]:

@@ -7,22 +7,21 @@ import numpy as np
 from msgspec import structs
 from numpy.typing import NDArray
 
-from pipeocr.values.geometry import to_quads
+from pipeocr.values.geometry import parts_of, to_quads
 from pipeocr.values.script import breadth
-from pipeocr.values.text import BROAD_GAP, MOST, Direction, Piece
-from pipeocr.values.upright import UprightPage, Values, word_boxes
+from pipeocr.values.text import BROAD_GAP, Direction, Piece
+from pipeocr.values.upright import UprightPage, Values, weighted_median, word_boxes
 from pipeocr_protocol import Line
 
-from .rules import ruled_gaps
+from .rules import BEYOND_LETTERS, are_ruled
 from .skew import PARALLEL, corners_of, perspective_slope, spines
 
 # In ems: the padding of a tight grid.
 RULED_GAP = 0.33
-# A line with less slope than this is level.
-LEVEL = 0.03
 # The least and the most that a size can be of its line's thickness, and an em of the size.
 SIZES = 0.6, 0.8
 EMS = 0.7, 1.7
+DIRECTIONS = list(Direction)
 
 
 def pieces_of(lines: Sequence[Line], page: UprightPage) -> list[list[Piece]]:
@@ -31,8 +30,7 @@ def pieces_of(lines: Sequence[Line], page: UprightPage) -> list[list[Piece]]:
     centres, along, thickness = spines(corners)
     run, rise = np.abs(along).T
     # On a flat page a smaller angle sets a line apart than on one that is curled or seen from the side.
-    straight = run[rise < LEVEL * run].sum() > MOST * run.sum()
-    flat = rise <= np.tan(PARALLEL / 2 if straight else PARALLEL) * run
+    flat = rise <= np.tan(PARALLEL / 2 + 2 * weighted_median(np.arctan2(rise, run), run)) * run
     slopes = np.where(flat, along[:, 1] / np.where(run > 0, along[:, 0], 1), 0)
 
     counts = np.array([len(line.words) or 1 for line in lines])
@@ -56,12 +54,11 @@ def pieces_of(lines: Sequence[Line], page: UprightPage) -> list[list[Piece]]:
     start, stop = np.minimum(right, right[earlier]), np.maximum(left, left[earlier])
     gaps = (stop - start) / ems[owner] * steady[owner]
     gaps[firsts] = 0
-    ruled = gaps > RULED_GAP * np.minimum(sizes / ems, 1)[owner]
-    if ruled.any():
-        line = owner[ruled]
-        places = [start[ruled], stop[ruled], middle(line, start[ruled]), sizes[line]]
-        ruled[ruled] = ruled_gaps(page, np.column_stack(places))
-    begins = ruled | (gaps > BROAD_GAP)
+    begins = gaps > RULED_GAP * np.minimum(sizes / ems, 1)[owner]
+    narrow = np.flatnonzero(begins & (gaps <= BROAD_GAP))
+    line = owner[narrow]
+    places = [start[narrow], stop[narrow], middle(line, start[narrow]), BEYOND_LETTERS * sizes[line]]
+    begins[narrow] = are_ruled(page, np.column_stack(places), down=True)
     begins[firsts] = True
 
     at = np.flatnonzero(begins)
@@ -75,23 +72,13 @@ def pieces_of(lines: Sequence[Line], page: UprightPage) -> list[list[Piece]]:
     directions = np.argmax([flat, run > np.tan(PARALLEL) * rise, along[:, 1] > 0, along[:, 1] <= 0], axis=0)
 
     found: list[list[Piece]] = [[] for _ in lines]
-    kinds = list(Direction)
     measures = np.column_stack([lefts, y - half, rights, y + half, sizes[line], ems[line]]).tolist()
-    facts = np.column_stack([line, at - firsts[line], np.diff(at, append=len(owner)), ruled[at]]).tolist()
-    ways = [kinds[kind] for kind in directions[line].tolist()]
-    for (x0, y0, x1, y1, size, em), (index, first, count, rule), way in zip(
-        measures, facts, ways, strict=True
-    ):
+    facts = np.column_stack([line, at - firsts[line], np.diff(at, append=len(owner)), directions[line]])
+    for (x0, y0, x1, y1, size, em), (index, first, count, way) in zip(measures, facts.tolist(), strict=True):
         whole, words = lines[index], range(first, first + count)
         text = whole.text if count >= len(whole.words) else _text_of(whole, words)
-        found[index].append(Piece(x0, y0, x1, y1, size, em, text, way, whole, words, bool(rule)))
-    for pieces in found:
-        if pieces[0].left > pieces[-1].left:
-            rules = [piece.after_rule for piece in pieces[1:]]
-            for piece, rule in zip(pieces, [*rules, False], strict=True):
-                piece.after_rule = rule
-            pieces.reverse()
-    return found
+        found[index].append(Piece(x0, y0, x1, y1, size, em, text, DIRECTIONS[way], whole, words))
+    return [pieces if pieces[0].left <= pieces[-1].left else pieces[::-1] for pieces in found]
 
 
 def _text_of(line: Line, words: range) -> str:
@@ -118,13 +105,12 @@ def as_lines(pieces: Sequence[Piece], page: UprightPage) -> list[Line]:
         return lines
     corners = corners_of([lines[index] for index in cut])
     vertical = np.array([lines[index].vertical for index in cut])
-    a, b, c, d = corners.transpose(1, 0, 2)
-    start, stop = page.from_image((a + d) / 2)[:, :1], page.from_image((b + c) / 2)[:, :1]
+    start, stop = (page.from_image(corners[:, end].mean(axis=1))[:, :1] for end in ([0, 3], [1, 2]))
     # A margin of half the narrowest gap that is ever cut.
     ends = np.array([(pieces[at].left, pieces[at].right) for at in cut])
     ends += np.outer([pieces[at].em for at in cut], (-RULED_GAP, RULED_GAP)) / 2
-    near, far = np.sort(np.clip((ends - start) / (stop - start), 0, 1)).T[..., None]
-    corners = np.stack([a + near * (b - a), a + far * (b - a), d + far * (c - d), d + near * (c - d)], axis=1)
+    near, far = np.sort(np.clip((ends - start) / (stop - start), 0, 1)).T
+    corners = parts_of(corners, np.column_stack([near, np.zeros(len(cut)), far, np.ones(len(cut))]))
     corners[vertical] = corners[vertical][:, [3, 0, 1, 2]]
     for index, quad in zip(cut, to_quads(corners, *page.pixels.shape[1::-1]), strict=True):
         piece = pieces[index]

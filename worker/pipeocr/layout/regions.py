@@ -1,16 +1,16 @@
 """Cuts the page into regions, in reading order, each of which is read from top to bottom by rows."""
 
-import heapq
-from bisect import bisect_left
-from collections import Counter, defaultdict
+from bisect import bisect_left, insort
+from collections import defaultdict
 from collections.abc import Iterator
+from graphlib import TopologicalSorter
 from itertools import groupby, pairwise
 from statistics import median_high
 
-from pipeocr.values.text import LARGER, MOST, WIDEST_PITCH, Direction, Row, TextBox, bands, extent
+from pipeocr.values.text import LARGER, MOST, WIDEST_PITCH, Direction, Row, bands, extent
 from pipeocr.values.upright import UprightPage
 
-from .boxes import above, before, by_top, level, rows
+from .boxes import above, before, by_left, by_top, level, rows
 from .gutters import LEADING, Band, gutters
 from .passages import Passage
 
@@ -21,14 +21,10 @@ DEEPEST_CUT = 16
 
 
 def regions_of(passages: list[Passage], page: UprightPage) -> Iterator[Region]:
-    opening, body, closing = _margins(passages)
-    waiting = [(_banded(part), 0) for part in (*closing[::-1], body, *opening[::-1])]
+    waiting = [(_banded(part), 0) for part in reversed(_without_margins(passages))]
     while waiting:
         region, depth = waiting.pop()
-        parts = []
-        if depth < DEEPEST_CUT and any(band.prose for band in region):
-            parts = _at_gutters(region, page) or _around_irregular_bands(region)
-        if len(parts) > 1:
+        if depth < DEEPEST_CUT and (parts := _at_gutters(region, page)):
             waiting += [(part, depth + 1) for part in reversed(parts)]
         elif region:
             yield region
@@ -37,11 +33,8 @@ def regions_of(passages: list[Passage], page: UprightPage) -> Iterator[Region]:
 def rows_of(region: Region) -> Iterator[list[Row]]:
     """The region's rows, in stretches. A wrapped cell that would be mixed with others is a stretch alone."""
     for by_rows, group in groupby(region, key=_reads_by_rows):
-        if by_rows:
-            yield [row for band in group for row in _band_rows(band.passages)]
-        else:
-            for band in group:
-                yield from map(_band_rows, _cells(band))
+        for part in [list(group)] if by_rows else [cell for band in group for cell in _cells(band)]:
+            yield [row for band in part for row in _band_rows(band.passages)]
 
 
 def _banded(passages: list[Passage]) -> Region:
@@ -54,32 +47,27 @@ def _band_rows(passages: list[Passage]) -> list[Row]:
     return rows([run for passage in passages for run in passage.runs])
 
 
-def _margins(passages: list[Passage]) -> tuple[list[list[Passage]], list[Passage], list[list[Passage]]]:
+def _without_margins(passages: list[Passage]) -> list[list[Passage]]:
     """Set aside what would tie unrelated rows together: sideways text in the margins, and watermarks."""
     along = [passage for passage in passages if passage.runs[0].direction is Direction.ALONG]
     if len(along) in (0, len(passages)):
-        return [], passages, []
+        return [passages]
     left, _, right, _ = extent(along)
     usual = median_high(passage.size for passage in along)
     # Slanted lines that stand close together in a row are the headings of a table.
     askew = [passage for passage in passages if passage.runs[0].direction is Direction.ASKEW]
-    headings = {
-        p for b, a in before(askew).items() if level(a, b) and b.left < a.right + a.size for p in (a, b)
-    }
-    strays = set(askew) - headings
+    pairs = [(a, b) for b, a in before(askew).items() if level(a, b) and b.left < a.right + a.size]
+    strays = set(askew).difference(*pairs)
     opening, body, closing = [], [], []
     for passage in sorted(passages, key=by_top):
-        sideways = passage.runs[0].direction is not Direction.ALONG
-        tall = sideways and passage.bottom - passage.top > WIDEST_PITCH * usual
+        tall = passage.bottom - passage.top > WIDEST_PITCH * usual
         if tall and passage.right < left:
             opening.append([passage])
-        elif passage in strays or (
-            tall and passage.left > right and not _is_vertical_headline(passage, usual)
-        ):
+        elif passage in strays or (tall and passage.left > right and not _is_headline(passage, usual)):
             closing.append([passage])
         else:
             body.append(passage)
-    return opening, body, closing
+    return [*opening, body, *closing]
 
 
 def _at_gutters(region: Region, page: UprightPage) -> list[Region]:
@@ -100,7 +88,7 @@ def _by_side_heads(left: Region, right: Region) -> list[Region]:
     cuts = [head.top - head.size for head, at in beside if at < len(tops) and tops[at] < head.top + head.size]
     narrow = 2 * max(band.width for band in left) < max(band.width for band in right)
     sparse = 2 * sum(band.bottom - band.top for band in left) < right[-1].bottom - right[0].top
-    if not (narrow and sparse) or len(cuts) < max(2, MOST * len(heads)):
+    if not (narrow and sparse) or 2 * len(cuts) <= max(2, len(heads)):
         return [left, right]
     sections: defaultdict[tuple[int, int], Region] = defaultdict(list)
     for index, side in enumerate((left, right)):
@@ -114,78 +102,48 @@ def _openings(column: Region) -> Region:
     return column[:1] + [b for a, b in pairwise(column) if b.top > a.bottom + LEADING * b.size]
 
 
-def _around_irregular_bands(region: Region) -> list[Region]:
-    """Take apart each band that is neither a row nor plain columns."""
-    parts: list[Region] = []
-    for plain, group in groupby(region, key=lambda band: band.is_record or _reads_by_rows(band)):
-        if plain:
-            parts.append(list(group))
-        else:
-            for band in group:
-                parts += map(_banded, _cells(band) if len(band.strips) > 1 else _interlocked(band.passages))
-    return parts
-
-
 def _reads_by_rows(band: Band) -> bool:
     """Whether the band has at most one column of prose, and all that is beside it sits on its lines."""
     if band.deepest == 1 or len(band.passages) == 1:
         return True
     deep = [passage for passage in band.passages if len(passage.runs) > 1]
-    if len(bands(deep)) < len(deep) or any(
-        passage.runs[0].direction is not Direction.ALONG for passage in deep
-    ):
+    if len(bands(deep)) < len(deep) or any(p.runs[0].direction is not Direction.ALONG for p in band.passages):
         return False
-    left, _, right, _ = extent(deep)
-    lines = sorted((run for passage in deep for run in passage.runs), key=lambda run: run.middle)
-    middles = [line.middle for line in lines]
-    # A drop capital belongs to the first line, though it is level with another.
-    labels = [p for p in band.passages if p.right <= left and len(p.runs[0].text) > 1]
-    beside = labels + [passage for passage in band.passages if passage.left >= right]
-
-    def on_a_line(cell: TextBox) -> bool:
-        index = bisect_left(middles, cell.middle)
-        return cell.bottom - cell.top < WIDEST_PITCH * lines[0].size and any(
-            level(cell, line) for line in lines[max(index - 1, 0) : index + 1]
-        )
-
+    (left, _, right, _), found = extent(deep), _band_rows(band.passages)
     # A label that is centred on its paragraph is still read before it.
-    first = not labels or any(level(label, lines[0]) for label in labels)
-    return first and all(map(on_a_line, beside))
+    first = found[0][0].left < band.gaps[1][0]
+    return first and all(any(run.left < right and run.right > left for run in row) for row in found)
 
 
-def _cells(band: Band) -> list[list[Passage]]:
+def _cells(band: Band) -> Iterator[Region]:
     """Each strip that has a paragraph, and the strips between them together."""
-    cells = []
+    cells: list[list[Passage]] = []
     for deep, group in groupby(band.strips, key=lambda strip: any(len(p.runs) > 1 for p in strip)):
         strips = list(group)
         cells += strips if deep else [[passage for strip in strips for passage in strip]]
-    if _is_vertical_headline(cells[-1][0], cells[0][0].size):
+    if _is_headline(cells[-1][0], cells[0][0].size):
         cells.insert(0, cells.pop())
-    return cells
+    for cell in cells:
+        region = _banded(cell)
+        yield from [region] if all(map(_reads_by_rows, region)) else _interlocked(cell)
 
 
-def _is_vertical_headline(passage: Passage, body: float) -> bool:
+def _is_headline(passage: Passage, body: float) -> bool:
     """A vertical headline stands to the right of its story, and is read before it."""
     return passage.runs[0].pieces[0].line.vertical and passage.size > LARGER * body
 
 
-def _interlocked(passages: list[Passage]) -> list[list[Passage]]:
+def _interlocked(passages: list[Passage]) -> Iterator[Region]:
     """Order stories that interlock: next is always the leftmost passage with nothing unread above it."""
-    blockers: Counter[Passage] = Counter()
-    blocked: defaultdict[Passage, list[Passage]] = defaultdict(list)
+    unread = TopologicalSorter[Passage]()
     for b, seen in above(passages).items():
-        for a in seen:
-            # A quotation that straddles a gutter lies only half over each column, and holds up neither.
-            if min(a.right, b.right) - max(a.left, b.left) > MOST * min(a.width, b.width):
-                blockers[b] += 1
-                blocked[a].append(b)
-    entries = {passage: (passage.left, passage.top, at, passage) for at, passage in enumerate(passages)}
-    ready = sorted(entry for passage, entry in entries.items() if not blockers[passage])
-    parts = []
-    while ready:
-        parts.append([passage := heapq.heappop(ready)[-1]])
-        for lower in blocked[passage]:
-            blockers[lower] -= 1
-            if not blockers[lower]:
-                heapq.heappush(ready, entries[lower])
-    return parts
+        # A quotation that straddles a gutter lies only half over each column, and holds up neither.
+        shares = [(min(a.right, b.right) - max(a.left, b.left), a) for a in seen]
+        unread.add(b, *(a for share, a in shares if share > MOST * min(a.width, b.width)))
+    unread.prepare()
+    ready: list[Passage] = []
+    while unread.is_active():
+        for passage in unread.get_ready():
+            insort(ready, passage, key=by_left)
+        yield [Band([ready[0]])]
+        unread.done(ready.pop(0))

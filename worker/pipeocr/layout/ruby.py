@@ -1,6 +1,7 @@
 """Sets apart the small readings that Japanese prints beside its characters."""
 
 import re
+from itertools import groupby
 
 from pipeocr.values.text import MOST, Piece
 
@@ -15,17 +16,12 @@ def ruby_of(lines: list[list[Piece]]) -> list[list[Piece]]:
     pieces = [piece for line in lines for piece in line]
     if not any(KANA.search(piece.text) for piece in pieces):
         return []
-    found = {}
-    for base, seen in above(pieces).items():
-        if HAN.search(base.text):
-            found.update({small: base for small in seen if _annotates(small, base)})
+    bases = {base: seen for base, seen in above(pieces).items() if HAN.search(base.text)}
+    found = {small: base for base, seen in bases.items() for small in seen if _annotates(small, base)}
     # A few may be misread, so the page is judged as a whole.
     if 2 * sum(bool(KANA.search(small.text)) and not HAN.search(small.text) for small in found) <= len(found):
         return []
-    rows: dict[Piece, list[Piece]] = {}
-    for small, base in found.items():
-        rows.setdefault(base, []).append(small)
-    return [sorted(row, key=by_left) for row in rows.values()]
+    return [sorted(row, key=by_left) for _, row in groupby(found, key=found.get)]
 
 
 def _annotates(small: Piece, base: Piece) -> bool:

@@ -1,17 +1,17 @@
 """Decides which gaps in a row part two columns or cells, and which are only wide spaces."""
 
 from collections import Counter
-from itertools import groupby
+from collections.abc import Callable
+from itertools import compress, groupby
+from operator import attrgetter
 
-import numpy as np
-
-from pipeocr.values.text import BROAD_GAP, FLUSH, TALL, Direction, Piece, Run, extent
+from pipeocr.values.text import FLUSH, TALL, Direction, Piece, Run, extent
 from pipeocr.values.upright import UprightPage
-from pipeocr.values.wording import MARKER, is_figure, is_wordy
+from pipeocr.values.wording import MARKER, is_wordy
 
 from .boxes import above, before, chains, level
 from .pieces import rejoined
-from .rules import ruled_gaps
+from .rules import BEYOND_LETTERS, are_ruled
 
 # In ems: more than justified text ever puts between words.
 WIDE_GAP = 2
@@ -27,48 +27,30 @@ def runs_of(lines: list[list[Piece]], page: UprightPage) -> list[Run]:
     for line in lines:
         neighbours.update(zip(line[1:], line, strict=False))
     close = {b: a for b, a in neighbours.items() if b.left - a.right < MARKER_GAP * b.em}
-    starts, ends = _tab_stops(pieces) if close else ({}, {})
+    sights = above(pieces) if close else {}
+    starts, ends = _in_line(sights, attrgetter("left")), _in_line(sights, attrgetter("right"))
+    centres = _in_line(sights, lambda piece: piece.left + piece.right)
     stretched = _stretched(close)
-    # The detector's own break before a phrase, at more than a space, counts as a row.
-    opens = {
-        b for b, a in close.items() if a.line is not b.line and is_wordy(b.text) and b.left - a.right > b.em
-    }
 
     following: dict[Piece, Piece] = {}
     for b, a in close.items():
-        if b.after_rule or (a in following and a.line is not b.line):
-            continue
-        shared = max(starts.get(b, 0), ends.get(a, 0))
+        shared = max(starts[b], ends[a], centres[a], centres[b])
+        # The detector's own break before a phrase, at more than a space, counts as a row.
+        shared += a.line is not b.line and b.left - a.right > b.em and is_wordy(b.text)
         if (
-            (_is_space(a, b) and (shared + (b in opens) < SHARED_BY or _is_one_phrase(a, b)))
+            (_is_space(a, b) and shared < SHARED_BY)
             or (shared < 2 * SHARED_BY and b in stretched)
             or _is_marker(a, b, a in close)
         ):
             following[a] = b
 
-    for a in _ruled_off(following, page):
-        del following[a]
-
+    gaps = [(a.right, b.left, b.middle, BEYOND_LETTERS * b.size) for a, b in following.items()]
+    following = dict(compress(following.items(), ~are_ruled(page, gaps, down=True)))
     return list(map(run_of, chains((piece for line in lines for piece in line), following)))
-
-
-def _ruled_off(following: dict[Piece, Piece], page: UprightPage) -> list[Piece]:
-    """The pieces that a rule parts from the next line. Gaps within a line have been looked at already."""
-    pairs = [(a, b) for a, b in following.items() if a.line is not b.line and b.left > a.right]
-    if not pairs:
-        return []
-    ruled = ruled_gaps(page, np.array([(a.right, b.left, b.middle, b.size) for a, b in pairs]))
-    return [pairs[index][0] for index in np.flatnonzero(ruled)]
 
 
 def _is_space(a: Piece, b: Piece) -> bool:
     return b.left - a.right < WIDE_GAP * min(a.em, b.em) and max(a.size, b.size) < TALL * min(a.size, b.size)
-
-
-def _is_one_phrase(a: Piece, b: Piece) -> bool:
-    """The detector often breaks typewritten words apart, and their spaces often line up."""
-    narrow = b.left - a.right <= BROAD_GAP * min(a.em, b.em)
-    return narrow and not (is_wordy(a.text) or is_wordy(b.text) or (is_figure(a.text) and is_figure(b.text)))
 
 
 def _stretched(close: dict[Piece, Piece]) -> set[Piece]:
@@ -87,36 +69,20 @@ def _is_marker(a: Piece, b: Piece, preceded: bool) -> bool:
     """Whether `a` is the bullet or number of the item `b`."""
     if MARKER.fullmatch(a.text) and a.text[-1] not in "-–—":
         return any(map(str.isalpha, b.text))
-    return (
-        len(a.text) <= 1 + a.text.isdigit() and not preceded and a.size < TALL * b.size and is_wordy(b.text)
-    )
+    lone = len(a.text) <= 1 + a.text.isdigit() and not preceded
+    return lone and a.size < TALL * b.size and is_wordy(b.text)
 
 
-def _tab_stops(pieces: list[Piece]) -> tuple[dict[Piece, int], dict[Piece, int]]:
-    """For each piece, how many rows start in line with it, and how many end so. Centred ones do both."""
-    lefts: dict[Piece, Piece] = {}
-    rights: dict[Piece, Piece] = {}
-    centres: dict[Piece, Piece] = {}
-    for piece, seen in above(pieces).items():
-        left = right = centre = piece
-        slack = FLUSH * piece.em
+def _in_line(sights: dict[Piece, list[Piece]], edge: Callable[[Piece], float]) -> dict[Piece, int]:
+    """For each piece, how many rows that follow one another have this edge in line with its own."""
+    heads: dict[Piece, Piece] = {}
+    for piece, seen in sights.items():
+        heads[piece], x, top = piece, edge(piece), piece.top - 2 * SHARED_BY * piece.size
         for other in seen:
-            if piece.top - other.bottom < 2 * SHARED_BY * piece.size:
-                if abs(other.left - piece.left) < slack:
-                    left = lefts[other]
-                if abs(other.right - piece.right) < slack:
-                    right = rights[other]
-                if abs(other.left + other.right - piece.left - piece.right) < slack:
-                    centre = centres[other]
-        lefts[piece], rights[piece], centres[piece] = left, right, centre
-
-    centred = Counter(centres.values())
-
-    def shared(heads: dict[Piece, Piece]) -> dict[Piece, int]:
-        counts = Counter(heads.values())
-        return {piece: max(counts[head], centred[centres[piece]]) for piece, head in heads.items()}
-
-    return shared(lefts), shared(rights)
+            if other.bottom > top and abs(edge(other) - x) < FLUSH * piece.em:
+                heads[piece] = heads[other]
+    counts = Counter(heads.values())
+    return {piece: counts[head] for piece, head in heads.items()}
 
 
 def run_of(members: list[Piece]) -> Run:

@@ -77,10 +77,8 @@ def _slant_of_rows(centres: Values, lengths: Values, sizes: Values, angle: float
     run, rise = np.array(steps).T
     slant = weighted_median(rise / run, run)
     # Steps that disagree are between things that are not in rows.
-    agreed = np.abs(rise - slant * run) < OVERHANG * sizes.mean()
-    return (
-        float(np.arctan(slant)) if 2 * agreed.sum() > len(agreed) + 1 and abs(slant) < PARALLEL / 2 else 0.0
-    )
+    agreed = np.count_nonzero(np.abs(rise - slant * run) < OVERHANG * sizes.mean())
+    return float(np.arctan(slant)) if 2 * agreed > len(steps) + 1 and abs(slant) < PARALLEL / 2 else 0.0
 
 
 def perspective_slope(y: Values, along: Values, thickness: Values) -> tuple[float, float]:
@@ -90,10 +88,8 @@ def perspective_slope(y: Values, along: Values, thickness: Values) -> tuple[floa
     if np.count_nonzero(usable) <= WITNESSES:
         return 0.0, 0.0
     y, slopes, weights = y[usable], along[usable, 1] / along[usable, 0], lengths[usable] ** 2
-    weights = weights / weights.sum()
-    mean_y, mean_slope = weights @ y, weights @ slopes
-    spread, shared = weights @ (y - mean_y) ** 2, weights @ ((y - mean_y) * (slopes - mean_slope))
+    (spread, shared), (_, scatter) = np.cov(y, slopes, aweights=weights, bias=True)
     # Believed only if it explains most of the differences in slope.
-    if 2 * shared**2 <= spread * (weights @ (slopes - mean_slope) ** 2) or spread < thickness.mean() ** 2:
+    if 2 * shared**2 <= spread * scatter or spread < thickness.mean() ** 2:
         return 0.0, 0.0
-    return float(mean_slope - shared / spread * mean_y), float(shared / spread)
+    return float(np.average(slopes - shared / spread * y, weights=weights)), float(shared / spread)

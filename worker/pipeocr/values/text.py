@@ -1,12 +1,12 @@
 """Text as it lies on the upright page, and the tolerances by which it is compared."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from math import inf
 from typing import TypeVar
 
-from pipeocr_protocol import Line
+from pipeocr_protocol import Line, Word
 
 # In ems. Edges that are nearer than this are in line.
 FLUSH = 0.35
@@ -76,7 +76,11 @@ class Piece(Text):
 
     line: Line
     words: range
-    after_rule: bool = False
+
+    @property
+    def own_words(self) -> Sequence[Word | Line]:
+        """A line without words counts as one."""
+        return self.line.words[self.words.start : self.words.stop] or (self.line,)
 
 
 @dataclass(slots=True, eq=False)
@@ -101,13 +105,23 @@ def extent(boxes: Sequence[TextBox]) -> tuple[float, float, float, float]:
     return left, top, right, bottom
 
 
-def bands(boxes: Iterable[B]) -> list[list[B]]:
-    """Part the boxes wherever white runs right across."""
+def parted(boxes: Iterable[B], span: Callable[[B], tuple[float, float]]) -> list[list[B]]:
+    """Part the boxes wherever none of their spans reaches on to the next."""
     groups: list[list[B]] = []
     reach = -inf
-    for box in sorted(boxes, key=lambda box: box.top + OVERHANG * box.size):
-        if box.top + OVERHANG * box.size >= reach:
+    for (start, stop), box in sorted([(span(box), box) for box in boxes], key=lambda pair: pair[0][0]):
+        if start >= reach:
             groups.append([])
         groups[-1].append(box)
-        reach = max(reach, box.bottom - OVERHANG * box.size)
+        reach = stop if stop > reach else reach
     return groups
+
+
+def core(box: TextBox) -> tuple[float, float]:
+    """The top and bottom, without what overhangs the lines above and below."""
+    return box.top + OVERHANG * box.size, box.bottom - OVERHANG * box.size
+
+
+def bands(boxes: Iterable[B]) -> list[list[B]]:
+    """Part the boxes wherever white runs right across."""
+    return parted(boxes, core)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 from statistics import median_high
 
-from pipeocr.values.text import BROAD_GAP, LARGER, Direction, Piece, Row, TextBox, extent
+from pipeocr.values.text import LARGER, MOST, Direction, Piece, Row, TextBox, extent
 from pipeocr.values.wording import CAPTION, CURRENCY, is_figure
 
 # A heading spans at most this many columns on each side of those that it lies over.
@@ -17,22 +17,18 @@ WIDER = 0.1
 
 
 class TableLine(TextBox):
-    """One printed row that may belong to a table. Its cells are its pieces, joined across mere spaces."""
+    """One printed row that may belong to a table. A sign of currency is in the cell of what follows it."""
 
     def __init__(self, runs: Row) -> None:
         super().__init__(*extent(runs), median_high(run.size for run in runs))
         self.cells: list[Piece] = []
-        for run in runs:
-            first = run.pieces[0]
-            if run.direction is Direction.ASKEW:  # A slanted heading leans over its neighbours' columns.
-                first = replace(first, left=run.centre, right=run.centre)
-            self.cells.append(first)
-            for piece in run.pieces[1:]:
-                last = self.cells[-1]
-                if piece.left - last.right > BROAD_GAP * min(piece.em, last.em):
-                    self.cells.append(piece)
-                else:
-                    self.cells[-1] = replace(last, right=piece.right, text=f"{last.text} {piece.text}")
+        for piece in (piece for run in runs for piece in run.pieces):
+            if self.cells and CURRENCY.fullmatch(self.cells[-1].text):
+                sign = self.cells.pop()
+                piece = replace(piece, left=sign.left, text=f"{sign.text} {piece.text}")
+            elif piece.direction is Direction.ASKEW:  # A slanted heading leans over its neighbours' columns.
+                piece = replace(piece, left=piece.centre, right=piece.centre)
+            self.cells.append(piece)
         self.divided = len(runs) > 1 and not CAPTION.match(f"{runs[0].text} {runs[1].text}")
         self.has_figure = any(is_figure(cell.text) for cell in self.cells)
 
@@ -62,7 +58,19 @@ class Columns:
         first, stop = self.under(cell)
         return stop - first > 1
 
-    def headed_by(self, heading: Piece, first: int, stop: int) -> tuple[int, int] | None:
+    def spread(self, cells: list[Piece], are_headings: bool) -> list[tuple[Piece, int, int]]:
+        """Each cell with its first column, and the one after its last."""
+        places = [self.under(cell) for cell in cells]
+        found, free = [], 1
+        for cell, (first, stop), (limit, _) in zip(cells, places, [*places[1:], (len(self), 0)], strict=True):
+            centred = are_headings and len(cells) <= MOST * len(self) and self._headed_by(cell, free, limit)
+            # Two figures, or two of several headings, that the detector has joined are not one spanning cell.
+            joined = is_figure(cell.text) or (are_headings and len(cells) > 1)
+            first, free = centred or (first, first + 1 if joined else stop)
+            found.append((cell, first, free))
+        return found
+
+    def _headed_by(self, heading: Piece, first: int, stop: int) -> tuple[int, int] | None:
         """The two or more columns, among these, on which a heading is best centred, if it is on any."""
         start, end = self.under(heading)
         choices = [
@@ -80,24 +88,13 @@ class Columns:
     def _halves(self, rows: Sequence[Sequence[Piece]]) -> int | None:
         """The first of two neighbours that are one column, if any are.
 
-        They are one if cells bridge them more often than stand in both, if no row has both (as when a
-        heading is flush left over figures flush right), or if the first holds only signs of currency.
+        They are one unless rows have a cell in both more often than one that bridges them. No row has
+        both where a heading is flush left over figures flush right.
         """
-        both: Counter[int] = Counter()
-        bridged: Counter[int] = Counter()
-        filled: Counter[int] = Counter()
-        signs: Counter[int] = Counter()
+        votes: Counter[int] = Counter()
         for row in rows:
-            places = [self.under(cell) for cell in row]
-            for cell, (first, stop) in zip(row, places, strict=True):
-                filled[first] += stop - first == 1
-                signs[first] += bool(CURRENCY.fullmatch(cell.text))
-                if len(row) > 1:
-                    bridged.update(range(first, stop - 1))
-            both.update(a[1] - 1 for a, b in pairwise(places) if a[1] == b[0])
-        choices = []
-        for index in range(len(self) - 1):
-            gap = self.lefts[index + 1] - self.rights[index]
-            if not both[index] or bridged[index] > both[index] or 0 < filled[index] == signs[index]:
-                choices.append((gap, index))
-        return min(choices)[1] if choices else None
+            if len(places := [self.under(cell) for cell in row]) > 1:
+                votes.update(a[1] - 1 for a, b in pairwise(places) if a[1] == b[0])
+                votes.subtract(index for first, stop in places for index in range(first, stop - 1))
+        choices = [index for index in range(len(self) - 1) if votes[index] <= 0]
+        return min(choices, key=lambda index: self.lefts[index + 1] - self.rights[index], default=None)

@@ -1,20 +1,31 @@
-"""The lines that divide a table into cells."""
+"""The lines that divide a table into cells, and the text between them."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pipeocr.values.geometry import Corners
+from pipeocr.values.text import Text, TextBox
 from pipeocr.values.upright import Values
+from pipeocr_protocol import Line, Word
+
+
+@dataclass(slots=True, eq=False)
+class Entry(Text):
+    """The words of one line within one cell."""
+
+    words: list[Word | Line]
+
 
 Place = tuple[int, int]
+Cells = dict[Place, list[Entry]]
 
 
 @dataclass
 class Lattice:
-    xs: Values
-    ys: Values
+    xs: list[float]
+    ys: list[float]
+    entries: list[Entry] = field(default_factory=list)
     # The cells that a spanning one covers, each with the row and column where the span begins.
     spans: dict[Place, Place] = field(default_factory=dict)
     # In a photograph the rules lean: about `pivot`, verticals by a + b * x and horizontals by a + b * y.
@@ -30,24 +41,20 @@ class Lattice:
         offsets = points - self.pivot
         return np.asarray((self.lean[0] + self.lean[1] * offsets) * offsets[..., ::-1])
 
-    def extents(self) -> NDArray[np.intp]:
-        """How many rows and columns each cell spans: as many as it covers in a whole rectangle."""
-        extents = np.ones((*self.shape, 2), np.intp)
-        for first in set(self.spans.values()):
-            (row, column), rows, columns = first, 1, 1
-            while self.spans.get((row, column + columns)) == first:
-                columns += 1
-            while all(self.spans.get((row + rows, column + step)) == first for step in range(columns)):
-                rows += 1
-            extents[first] = rows, columns
-        return extents
+    def place(self, box: TextBox) -> Place:
+        return bisect_left(self.ys, box.middle) - 1, bisect_left(self.xs, box.centre) - 1
 
-    def corners(self, extents: NDArray[np.intp]) -> Corners:
-        """Of the whole table, and then of each cell."""
-        points = np.stack(np.meshgrid(self.xs, self.ys), axis=-1)
-        points += self.drift(points)
-        starts = np.array([(0, 0), *np.ndindex(self.shape)])
-        (top, left), (bottom, right) = starts.T, (starts + np.vstack([self.shape, extents.reshape(-1, 2)])).T
-        return np.stack(
-            [points[top, left], points[top, right], points[bottom, right], points[bottom, left]], 1
-        )
+    def cells(self) -> Cells:
+        """Those that are filled."""
+        cells: Cells = {}
+        for entry in self.entries:
+            place = self.place(entry)
+            cells.setdefault(self.spans.get(place, place), []).append(entry)
+        return cells
+
+    def cut_to(self, xs: list[float], ys: list[float]) -> None:
+        """Take other lines, and let go of the text outside them."""
+        self.xs, self.ys = xs, ys
+        self.entries = [
+            it for it in self.entries if xs[0] < it.centre < xs[-1] and ys[0] < it.middle < ys[-1]
+        ]

@@ -6,11 +6,10 @@ from collections import Counter
 import numpy as np
 
 from pipeocr.values.text import FEW, MOST, SOME
-from pipeocr.values.wording import is_figure, is_wordy
+from pipeocr.values.wording import is_figure
 
 from ..gutters import FEWEST_LINES
-from .lattice import Lattice
-from .words import Cells
+from .lattice import Cells, Lattice
 
 # Text covers less than this share of a chart, and of few tables.
 SPARSE = 0.1
@@ -18,7 +17,8 @@ TICK = re.compile(r"[$€£]?([0-9]+(?:\.[0-9]+)?)%?")
 OPERATOR = re.compile("^[=∑Σ∏∫]$|^= | =$")
 
 
-def is_lookalike(lattice: Lattice, cells: Cells) -> bool:
+def is_lookalike(lattice: Lattice) -> bool:
+    cells = lattice.cells()
     return _is_drawing(lattice, cells) or _has_axis(cells) or _is_equation(cells) or _is_boxed_prose(cells)
 
 
@@ -29,13 +29,11 @@ def _is_drawing(lattice: Lattice, cells: Cells) -> bool:
     covered = {*cells, *(place for place, first in lattice.spans.items() if first in cells)}
     if len(heads) > 1 and all((0, column) in covered for column in range(1, width)):
         return False  # A blank form has only its headings.
-    paired = sum(count > 1 for count in Counter(row for row, _ in cells).values())
-    text = sum(entry.width * entry.size for cell in cells.values() for entry in cell)
-    sparse = (
-        text < SPARSE * np.ptp(lattice.xs) * np.ptp(lattice.ys)
-        and len(covered) < (1 - SPARSE) * height * width
-    )
-    return paired < min(2, height) or sparse or len(cells) < FEW * height * width
+    if sum(count > 1 for count in Counter(row for row, _ in cells).values()) < min(2, height):
+        return True
+    text = sum(entry.width * entry.size for entry in lattice.entries)
+    sparse = text < SPARSE * np.ptp(lattice.xs) * np.ptp(lattice.ys)
+    return len(cells) < FEW * height * width or (sparse and len(covered) < (1 - SPARSE) * height * width)
 
 
 def _has_axis(cells: Cells) -> bool:
@@ -54,10 +52,6 @@ def _is_equation(cells: Cells) -> bool:
 
 def _is_boxed_prose(cells: Cells) -> bool:
     """Whether most of the text is in one row of boxes that each hold a paragraph."""
-    deep = Counter(
-        row
-        for (row, _), cell in cells.items()
-        if len(cell) >= FEWEST_LINES and sum(is_wordy(e.text) for e in cell) > 1
-    )
+    deep = Counter(row for (row, _), cell in cells.items() if len(cell) >= FEWEST_LINES)
     lines = Counter(row for (row, _), cell in cells.items() for _ in cell)
     return any(count > 1 and lines[row] > MOST * lines.total() for row, count in deep.items())

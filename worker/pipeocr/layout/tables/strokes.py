@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pipeocr.values.geometry import rectangle
 from pipeocr.values.page import Raster
 from pipeocr.values.resample import grey
-from pipeocr.values.text import MOST, TALL, TextBox
+from pipeocr.values.text import MOST, TALL
 from pipeocr.values.upright import CONTRAST, UprightPage, Values
 
 from ..skew import PARALLEL
@@ -42,13 +42,6 @@ class Strokes(NamedTuple):
         start, stop = self.across[first:last, :2].clip(left, right).T
         return bool((stop - start).sum() > MOST * (right - left))
 
-    def under(self, cell: TextBox, bottom: float) -> TextBox:
-        """The rule under a cell's middle, or else the whole width of the page."""
-        first, last = np.searchsorted(self.across[:, 2], (cell.middle, bottom))
-        rules = ((a, b) for a, b in self.across[first:last, :2].tolist() if a < cell.centre < b)
-        left, right = next(rules, (-np.inf, np.inf))
-        return TextBox(left, cell.bottom, right, bottom, 0)
-
 
 def strokes_of(page: UprightPage, words: Values, size: float) -> Strokes:
     height, width = page.pixels.shape[:2]
@@ -56,7 +49,11 @@ def strokes_of(page: UprightPage, words: Values, size: float) -> Strokes:
     start, stop = corners.min(axis=0), corners.max(axis=0)
     step = max(int(size / WORKING_SIZE), int(np.sqrt(np.prod(stop - start) / MOST_PIXELS)) + 1)
     step = min(step, width, height)
-    small = _shrunk(page.pixels, step)
+    # By a whole factor, which OpenCV does fastest.
+    whole = grey(page.pixels[: height - height % step, : width - width % step])
+    small = np.asarray(
+        cv2.resize(whole, (width // step, height // step), interpolation=cv2.INTER_AREA), np.uint8
+    )
     view = replace(page, pixels=small).view(*start / step, *stop / step)
     # A margin lets a rule on the very edge of the image be seen from both sides.
     view = np.pad(view, 2, constant_values=int(np.median(view[::8, ::8])))
@@ -65,20 +62,11 @@ def strokes_of(page: UprightPage, words: Values, size: float) -> Strokes:
     # Shrinking makes a hairline paler, and the noise too.
     unit, contrast = max(size / step, WORKING_SIZE / 2), CONTRAST / 2 / np.sqrt(min(step, 4))
     across, down = _straight_edges(view, (words - np.tile(origin, 2)) / step, unit, contrast)
-    labels = cv2.connectedComponents(
-        cv2.dilate(cv2.bitwise_or(across, down), _bar(MOST * unit, MOST * unit))
-    )[1]
+    _, labels = cv2.connectedComponents(cv2.dilate(cv2.max(across, down), _bar(MOST * unit, MOST * unit)))
     found = Strokes(_measured(across, labels, 0), _measured(down, labels, 1))
     for along, strokes in enumerate(found):
         strokes[:, :3] = strokes[:, :3] * step + origin[[along, along, 1 - along]]
     return found
-
-
-def _shrunk(pixels: Raster, step: int) -> Raster:
-    """In grey, and by a whole factor, which OpenCV does fastest."""
-    height, width = pixels.shape[0] // step, pixels.shape[1] // step
-    whole = grey(pixels[: height * step, : width * step])
-    return np.asarray(cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
 
 
 def _straight_edges(view: Raster, words: Values, size: float, faintest: float) -> tuple[Mask, Mask]:

@@ -36,7 +36,7 @@ def aligned_lattices(runs: list[Run], strokes: Strokes, words: Words) -> Iterato
             stop += 1
         lattice, floor = _lattice(lines[start:stop], strokes), stop
         words.pour(lattice)
-        if min(lattice.shape) > 1 and not is_lookalike(lattice):
+        if min(lattice.shape) > 1 and not is_lookalike(lattice, ruled=False):
             yield lattice
 
 
@@ -81,7 +81,8 @@ def _resumes(lines: list[TableLine], first: int, last: int, start: int, stop: in
     # A label may be long, so only the cells after it must keep to their columns.
     astride = sum(joint.spanned_by(cell) for line in upper + lower for cell in line.cells[1:])
     astride -= sum(old.spanned_by(cell) for line in upper for cell in line.cells[1:])
-    return astride <= 1 and sum(map(joint.spanned_by, lines[last:start])) <= 1
+    same = len(joint) == max(len(old), len(Columns(lower)))
+    return same and astride <= 1 and sum(map(joint.spanned_by, lines[last:start])) <= 1
 
 
 def _is_table(lines: list[TableLine], columns: Columns) -> bool:

@@ -17,23 +17,25 @@ TICK = re.compile(r"[$€£]?([0-9]+(?:\.[0-9]+)?)%?")
 OPERATOR = re.compile("^[=∑Σ∏∫]$|^= | =$")
 
 
-def is_lookalike(lattice: Lattice) -> bool:
+def is_lookalike(lattice: Lattice, *, ruled: bool) -> bool:
     cells = lattice.cells()
-    return _is_drawing(lattice, cells) or _has_axis(cells) or _is_equation(cells) or _is_boxed_prose(cells)
+    drawing = _is_drawing(lattice, cells, ruled)
+    return drawing or _has_axis(cells) or _is_equation(cells) or _is_boxed_prose(cells)
 
 
-def _is_drawing(lattice: Lattice, cells: Cells) -> bool:
-    """Whether little stands side by side, or there is little text and cells are empty, with no row of headings."""
+def _is_drawing(lattice: Lattice, cells: Cells, ruled: bool) -> bool:
+    """Whether there is little text and cells are empty, or else no row of headings and few cells."""
     height, width = lattice.shape
-    heads = [cell for (row, column), cell in cells.items() if row == 0 and not is_figure(cell[0].text)]
     covered = {*cells, *(place for place, first in lattice.spans.items() if first in cells)}
+    text = (
+        sum(entry.width * entry.size for entry in lattice.entries) / np.ptp(lattice.xs) / np.ptp(lattice.ys)
+    )
+    sparse = bool(text < SPARSE) and len(covered) < (1 - SPARSE) * height * width
+    heads = [cell for (row, _), cell in cells.items() if row == 0 and not is_figure(cell[0].text)]
     if len(heads) > 1 and all((0, column) in covered for column in range(1, width)):
-        return False  # A blank form has only its headings.
-    if sum(count > 1 for count in Counter(row for row, _ in cells).values()) < min(2, height):
-        return True
-    text = sum(entry.width * entry.size for entry in lattice.entries)
-    sparse = text < SPARSE * np.ptp(lattice.xs) * np.ptp(lattice.ys)
-    return len(cells) < FEW * height * width or (sparse and len(covered) < (1 - SPARSE) * height * width)
+        return sparse and not ruled  # A blank form has only its headings and its rules.
+    paired = sum(count > 1 for count in Counter(row for row, _ in cells).values())
+    return sparse or paired < min(2, height) or len(cells) < FEW * height * width
 
 
 def _has_axis(cells: Cells) -> bool:

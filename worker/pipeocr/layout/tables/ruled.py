@@ -27,7 +27,7 @@ def ruled_lattices(strokes: Strokes, words: Words, size: float) -> Iterator[Latt
                 words.pour(grid)
                 grid.drop_idle_walls()
                 _drop_notes(grid)
-                if not is_lookalike(grid) and min(_divided(grid).shape) > 1:
+                if not is_lookalike(grid, ruled=True) and min(_divided(grid).shape) > 1:
                     yield grid
 
 

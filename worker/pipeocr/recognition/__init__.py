@@ -3,15 +3,16 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 import msgspec
+import numpy as np
 
 from pipeocr.inference.models import Models
 from pipeocr.runtime.guard import Guard
 from pipeocr.runtime.threads import Threads
 from pipeocr.values.candidate import UPRIGHT, Candidate, Origin, longest_first
 from pipeocr.values.geometry import Corners
-from pipeocr.values.outline import Outline
 from pipeocr.values.page import Page
 from pipeocr.values.profile import RecognitionProfile
 from pipeocr.values.reading import Reading
@@ -20,12 +21,13 @@ from pipeocr_protocol import OcrError
 
 from .allowlist import Allowlist
 from .ctc import alphabet_of
-from .direction import best_way
+from .direction import read_all
+from .ink import HEIGHT, InkedLine
 from .judging import has_own_letters
 from .look_alikes import with_look_alikes_settled
-from .passes import CAREFUL, OWN, SAMPLE, Passes
+from .passes import CAREFUL, LATIN, OWN, SAMPLE, Passes
 from .plain import chunks, read_chunk
-from .rounds import Attempt, Pace, Rounds
+from .rounds import Ask, Attempt, Pace, Plan, Rounds
 from .scripts import as_readers_classes, in_their_scripts, with_lacking_script, within_allowlist
 from .transcriber import Transcriber
 
@@ -54,24 +56,18 @@ def recognise(
     rounds = passes.rounds
     if rounds.full.profile.adaptive:
         passes = passes.suited_to(read_sample(candidates, passes))
-        # Tall ones take the most rounds, and long ones the most time. Both go first, so that the threads end together.
-        order = sorted(longest_first(candidates), key=lambda candidate: not candidate.is_tall)
-        readings = passes.rounds.each(partial(best_way, passes=passes), order)
+        readings = read_all(candidates, passes)
         readings = readings if allowlist else with_look_alikes_settled(readings, rounds)
     else:
         work = chunks(candidates, rounds.full.profile.batch)[::-1]
-        readings = [
-            it
-            for some in rounds.threads.map(partial(read_chunk, transcriber=rounds.full), work)
-            for it in some
-        ]
+        readings = list(chain(*rounds.threads.map(partial(read_chunk, transcriber=rounds.full), work)))
     if rounds.reader:
         readings = in_their_scripts(readings, languages)
         readings = [within_allowlist(it, allowlist) for it in readings] if allowlist else readings
     elif not allowlist:
         readings = list(map(with_lacking_script, readings))
     by_candidate = {reading.candidate: reading for reading in readings}
-    return [by_candidate[candidate] for candidate in candidates]
+    return [by_candidate.get(candidate) or Reading.empty(candidate) for candidate in candidates]
 
 
 def read_sample(candidates: Sequence[Candidate], passes: Passes) -> list[Attempt]:
@@ -83,7 +79,15 @@ def read_sample(candidates: Sequence[Candidate], passes: Passes) -> list[Attempt
 
 def read_words(page: Page, passes: Passes, pace: Pace, shapes: Sequence[Corners]) -> list[str]:
     """What one pass reads in each shape, which holds a word and runs clockwise from its top left."""
-    return passes.rounds.texts(View.of(page.pixels), list(map(Outline, shapes)), pace)
+    view = View.of(page.pixels)
+    words = [Candidate(view, corners, 0) for corners in shapes]
+    # Their shapes are exact, so their ink is not looked at.
+    lines = [InkedLine((it, UPRIGHT), it.outline(), np.zeros(HEIGHT, np.int64), HEIGHT) for it in words]
+
+    def read(word: Candidate) -> Plan[str]:
+        return "".join((yield Ask((word, UPRIGHT), pace, LATIN)).glyphs.characters)
+
+    return replace(passes.rounds, lines={it.way: it for it in lines}).each(read, words)
 
 
 def _restricted(rounds: Rounds, allowed: str) -> Rounds:

@@ -65,7 +65,7 @@ class Transcript:
     @property
     def line_edges(self) -> NDArray[np.bool_]:
         """Before each character and after the last: whether a line starts or ends there."""
-        return edges_of(self.lines[1:] != self.lines[:-1], len(self.lines))
+        return np.not_equal(np.concatenate((self.lines, [-2])), np.concatenate(([-1], self.lines)))
 
     def matches(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
         if pattern.search(text := self.text):
@@ -83,13 +83,6 @@ class Transcript:
         glyphs.scores = np.maximum(glyphs.scores, 1 - glyphs.risks)  # its first step may be its weakest
         glyphs.space_after, glyphs.risks = chances[kept], np.add.reduceat(self.risks, starts)[kept]
         return glyphs
-
-
-def edges_of(parted: NDArray[np.bool_], count: int) -> NDArray[np.bool_]:
-    """From whether each two of `count` neighbours are parted: the same, with both ends."""
-    edges = np.ones(count + 1, bool)
-    edges[1:-1] = parted
-    return edges
 
 
 def shares(lines: Indexes, count: int) -> list[slice]:
@@ -122,7 +115,8 @@ def collapse(outputs: Sequence[Output]) -> Transcript:
     source = np.arange(len(outputs)).repeat(lengths)
     row_ends = widths[source].cumsum()
     rows = row_ends - widths[source]
-    changes = edges_of((best[1:] != best[:-1]) | (source[1:] != source[:-1]), len(best)).nonzero()[0]
+    is_change = (best[1:] != best[:-1]) | (source[1:] != source[:-1])
+    changes = np.concatenate(([True], is_change, [True])).nonzero()[0]
     emitted = best[changes[:-1]] != BLANK
     starts, ends = changes[:-1][emitted], changes[1:][emitted]
     classes, of = best[starts], source[starts]
@@ -133,9 +127,8 @@ def collapse(outputs: Sequence[Output]) -> Transcript:
     this, after = near[following - 1] * is_owned, near[following]
     is_other = (near_of[following] == source) & (after != this)
     spaces, chosen = flat[row_ends - 1] * is_owned, np.minimum(flat[rows + best], 1, dtype=np.float64)
-    stray = (
-        1 - flat[rows] - spaces - (flat[rows + this] + flat[rows + after * is_other] * is_other)
-    ) * is_owned
+    others = flat[rows + after * is_other] * is_other
+    stray = (1 - flat[rows] - spaces - flat[rows + this] - others) * is_owned
     peaks = np.maximum.reduceat(chosen * (best != BLANK), starts)
     every = list(chain.from_iterable(letters))
     return Transcript(

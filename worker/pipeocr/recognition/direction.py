@@ -1,8 +1,19 @@
 """Works out which way one line runs: upright, upside down, sideways, or as a column of upright characters."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
-from pipeocr.values.candidate import DOWNWARDS, UPRIGHT, UPSIDE_DOWN, UPWARDS, Candidate, Origin
+from pipeocr.values.candidate import (
+    DOWNWARDS,
+    UPRIGHT,
+    UPSIDE_DOWN,
+    UPWARDS,
+    Candidate,
+    Origin,
+    longest_first,
+    overlaps,
+)
 from pipeocr.values.geometry import turned
 from pipeocr.values.reading import GOOD, Reading
 
@@ -15,10 +26,25 @@ _REVERSIBLE = frozenset("0125689HINOSXZMWlnouszx一二三口日田王中十")
 _START = 5
 # By how much another way up must read better.
 _CLEARLY = 0.1
+# So many guesses at a sideways line are columns of a table. Those whose cells read well are not tried.
+_A_TABLE = 20
 
 
-def best_way(candidate: Candidate, passes: Passes) -> Plan[Reading]:
-    """The best reading that there is of it."""
+def read_all(candidates: Sequence[Candidate], passes: Passes) -> list[Reading]:
+    """The best reading that there is of each, in any order, but for guesses that prove needless."""
+    # Tall ones take the most rounds, and long ones the most time. Both go first, so that the threads end together.
+    order, plan = sorted(longest_first(candidates), key=lambda it: not it.is_tall), partial(_best_way, passes)
+    guesses = dict.fromkeys(it for it in order if it.is_tall and it.origin is Origin.GUESS)
+    if len(guesses) < _A_TABLE:
+        return passes.rounds.each(plan, order)
+    cells = passes.rounds.each(plan, [it for it in order if it not in guesses])
+    are_plain = [it.quality > GOOD and it.text.isascii() for it in cells]
+    under = zip(guesses, overlaps(list(guesses), [it.candidate for it in cells]), strict=True)
+    rest = [guess for guess, met in under if len(met) < 2 or not all(are_plain[at] for at, _ in met)]
+    return cells + passes.rounds.each(plan, rest)
+
+
+def _best_way(passes: Passes, candidate: Candidate) -> Plan[Reading]:
     if candidate.is_tall and candidate.origin is not Origin.CELL:
         return (yield from _read_tall(candidate, passes))
     reading = yield from _finished((yield from passes.first((candidate, UPRIGHT))), passes)
@@ -64,7 +90,7 @@ def _read_tall(candidate: Candidate, passes: Passes) -> Plan[Reading]:
         if not (yield from is_vertical(down, height)):
             up = (yield from passes.first((start, UPWARDS))).reading
             if not any(it.quality > GOOD - _CLEARLY and it.text.isascii() for it in (down, up)):
-                return replace(down.at([]), candidate=candidate, outline=candidate.outline())
+                return Reading.empty(candidate)
     downwards = yield from passes.first((candidate, DOWNWARDS))
     if (yield from is_vertical(downwards.reading, height)):
         return (yield from read_column((yield from _finished(downwards, passes)), height))

@@ -65,10 +65,8 @@ def inked(ways: Sequence[Way]) -> list[InkedLine]:
         elif first < last:
             left = max(0, first - 1 if leader_before else min(left, first - _MARGIN))
             right = min(width + 2 * _BEYOND, last + 1 if leader_after else max(right, last + _MARGIN))
-            top, bottom = (
-                max(0, min(top + _TRIM, highest - _MARGIN)),
-                min(_ROWS, max(bottom - _TRIM, lowest + _MARGIN)),
-            )
+            top = max(0, min(top + _TRIM, highest - _MARGIN))
+            bottom = min(_ROWS, max(bottom - _TRIM, lowest + _MARGIN))
         across, down = ((left - _BEYOND) / width, (right - _BEYOND) / width), (top - _ABOVE, bottom - _ABOVE)
         outline = box.part(across[0], down[0] / HEIGHT, across[1], down[1] / HEIGHT)
         own = (columns[start + left : start + right] & (1 << bottom) - 1) >> top
@@ -82,19 +80,13 @@ def ink_of(crops: Sequence[Raster], box: tuple[slice, slice]) -> tuple[Raster, N
     """
     starts = np.cumsum([HEIGHT] + [crop.shape[1] + HEIGHT for crop in crops])
     spans = [slice(start, end - HEIGHT) for start, end in pairwise(starts.tolist())]
-    shades, (dark, least) = (
-        np.zeros((len(crops[0]), starts[-1]), np.uint8),
-        np.zeros((2, starts[-1]), np.uint8),
-    )
+    shades = np.zeros((len(crops[0]), starts[-1]), np.uint8)
+    dark, least = np.zeros((2, starts[-1]), np.uint8)
     between = ~least
     for crop, span in zip(crops, spans, strict=True):
         # The darkest and the lightest are taken along the middle, where the edge of a cell is not.
-        whole, middle = (
-            crop[box][::4, ::3].flatten(),
-            crop[box][HEIGHT // 4 : -HEIGHT // 4 : 2, ::2].flatten(),
-        )
-        whole.sort(kind="stable")
-        middle.sort(kind="stable")
+        whole = np.sort(crop[box][::4, ::3], axis=None, kind="stable")
+        middle = np.sort(crop[box][HEIGHT // 4 : -HEIGHT // 4 : 2, ::2], axis=None, kind="stable")
         paper, stray = whole.item(len(whole) // 2), len(middle) // _STRAY
         darkest, lightest = middle.item(stray), middle.item(-1 - stray)
         if paper - darkest < lightest - paper:
@@ -143,15 +135,11 @@ def _own(ink: NDArray[np.uint8], starts: Indexes) -> tuple[NDArray[np.int64], li
     is_body = is_within & (bottom > 2 * _ABOVE) & (top < _ROWS - 2 * _ABOVE)
     # Accents lie just off the letters, and underscores a little further. Neither is as far as the next line reaches.
     letters, others = is_body & ~goes_on, goes_on & is_within & ~is_body
-    highest, lowest = (
-        least(top, letters, 2 * _ABOVE)[line] - _NEAR,
-        most(bottom, letters, HEIGHT)[line] + _NEAR,
-    )
+    highest = least(top, letters, 2 * _ABOVE)[line] - _NEAR
+    lowest = most(bottom, letters, _ROWS - 2 * _ABOVE)[line] + _NEAR
     ceiling, floor = most(bottom, others & (top == 0))[line], least(top, others & (top > 0), _ROWS)[line]
     is_dash = (width > 2 * height) & (to_end > _BEYOND / 2)
-    is_near = (bottom > np.maximum(highest, ceiling)) & (
-        top < np.minimum(lowest + 2 * _NEAR * is_dash, floor)
-    )
+    is_near = (bottom > highest) & (bottom > ceiling) & (top < lowest + 2 * _NEAR * is_dash) & (top < floor)
     is_outside = (to_end < _BEYOND) | (top < _ABOVE) | (bottom > _ROWS - _ABOVE)
     own = is_body | (~goes_on & (is_within | is_dash) & is_near) | (most(is_outside, is_outside)[line] == 0)
     is_dot = (np.maximum(width, height) < _ABOVE) & (top > _ROWS / 2) & (bottom < _ROWS - _ABOVE)

@@ -49,19 +49,15 @@ def judged(first: Transcript, second: Transcript, open_words: Sequence[bool]) ->
     text, sums = both.text, [0, *both.risks.cumsum().tolist()]
     # For each glyph of `both`: whether it stands and in what order, the glyph that confirms it, the glyph with
     # its style, and what its dispute adds to its risk.
-    stands = np.append(
-        np.ones(offset, bool), np.bincount(first.lines, minlength=both.lines.max() + 1)[second.lines] == 0
-    )
+    stands = (np.arange(len(text)) < offset) | ~np.isin(both.lines, first.lines, kind="table")
     order = np.append(np.arange(offset), first.lines.searchsorted(second.lines) - 1 / 2)
     (theirs, styled), disputes = np.tile(np.arange(len(text)), (2, 1)), np.zeros(len(text))
     starts_kept_word = np.zeros(len(text) + 1, bool)
     starts_kept_word[edges[:-1]] = True
     spans = np.array((edges[:-1], edges[1:], *(offset + it for it in _matching(first, edges[:-1], second))))
     for start, stop, begin, end in spans.T[np.array(open_words, bool)].tolist():
-        word, other = (
-            _Word(text[start:stop], sums[stop] - sums[start]),
-            _Word(text[begin:end], sums[end] - sums[begin]),
-        )
+        word = _Word(text[start:stop], sums[stop] - sums[start])
+        other = _Word(text[begin:end], sums[end] - sums[begin])
         if word.text == other.text:
             theirs[start:stop], starts_kept_word[start] = theirs[begin:end], False
         elif _is_better(other, word):
@@ -73,14 +69,11 @@ def judged(first: Transcript, second: Transcript, open_words: Sequence[bool]) ->
     ours = stands.nonzero()[0][order[stands].argsort(kind="stable")]
     glyphs, theirs = both[ours], theirs[ours]
     glyphs.styles, glyphs.scores = both.styles[styled[ours]], np.maximum(glyphs.scores, both.scores[theirs])
-    glyphs.risks = (
-        glyphs.risks * np.where(ours == theirs, 1, np.sqrt(both.risks[theirs].clip(0))) + disputes[ours]
-    )
+    support = np.where(ours == theirs, 1, np.sqrt(both.risks[theirs].clip(0)))
+    glyphs.risks = glyphs.risks * support + disputes[ours]
     # The second reading counts for a little more; but the full model sees spaces all through monospaced type.
-    one, two = glyphs.space_after, both.space_after[theirs]
-    glyphs.space_after = np.where(
-        glyphs.styles[:, 2] > 1 / 2, np.minimum(one, two), one + _SECONDS_SAY * (two - one)
-    )
+    one, two, is_monospaced = glyphs.space_after, both.space_after[theirs], glyphs.styles[:, 2] > 1 / 2
+    glyphs.space_after = np.where(is_monospaced, np.minimum(one, two), one + _SECONDS_SAY * (two - one))
     # And it has a say in the space before a word only if it has that word.
     kept = (starts_kept_word[ours] & ~glyphs.line_edges[:-1]).nonzero()[0]
     glyphs.space_after[kept - 1] = both.space_after[ours[kept] - 1]
@@ -88,21 +81,11 @@ def judged(first: Transcript, second: Transcript, open_words: Sequence[bool]) ->
 
 
 def _matching(first: Transcript, starts: Indexes, second: Transcript) -> tuple[Indexes, Indexes]:
-    """Where the words of `first` start and end in `second`: at a space between the same two places, if there is one."""
-    ours, theirs, lines = (
-        along(first.lines, first.centres),
-        along(second.lines, second.centres),
-        first.lines[starts],
-    )
-    spaces = np.append((second.space_after[:-1] > 1 / 2).nonzero()[0] + 1, 0)
-    places = np.append((theirs[spaces[:-1] - 1] + theirs[spaces[:-1]]) / 2, np.inf)
-    before, after = ours[starts - 1], ours[starts]
-    nearest = places.searchsorted(before, "right")
-    begins = np.where(places[nearest] < after, spaces[nearest], theirs.searchsorted((before + after) / 2))
-    begins = np.maximum.accumulate(
-        np.where(first.line_edges[starts], second.lines.searchsorted(lines), begins)
-    )
-    return begins, np.minimum(np.append(begins, len(theirs))[1:], second.lines.searchsorted(lines, "right"))
+    """Where the words of `first` start and end in `second`."""
+    lines, middles = first.lines[starts], (first.centres[starts - 1] + first.centres[starts]) / 2
+    cuts = along(lines, np.where(first.line_edges[starts], 0, middles))
+    begins = np.maximum.accumulate(along(second.lines, second.centres).searchsorted(cuts))
+    return begins, np.minimum(np.append(begins[1:], len(second.lines)), second.lines.searchsorted(lines + 1))
 
 
 def _is_better(other: _Word, word: _Word) -> bool:
@@ -116,9 +99,8 @@ def _is_better(other: _Word, word: _Word) -> bool:
         return word.risk > other.risk + _UNSURE * (len(word.text) if lacks_letters else 1)
     if not other.text:
         return word.risk > _UNSURE
-    return other.risk < word.risk + (
-        -_UNSURE / 2 if lacks_letters else _BENEFIT * (not _is_readers_own(word))
-    )
+    benefit = -_UNSURE / 2 if lacks_letters else _BENEFIT * (not _is_readers_own(word))
+    return other.risk < word.risk + benefit
 
 
 def _is_readers_own(word: _Word) -> bool:

@@ -16,7 +16,7 @@ from pipeocr.values.view import View
 
 from .allowlist import Allowlist
 from .ink import HEIGHT, InkedLine
-from .passes import CAREFUL
+from .passes import CAREFUL, LATIN
 from .placing import runs_of
 from .rounds import Ask, Plan, Rounds
 
@@ -37,40 +37,32 @@ _NEIGHBOURS = 4
 
 def with_look_alikes_settled(readings: Sequence[Reading], rounds: Rounds) -> list[Reading]:
     """Such a cell is of a kind with the other cells of its column, where its own shape does not decide."""
-    words = [it for it in readings if it.quality > GOOD and it.text not in _RINGS | _BOXES | _BARS]
-    has_cjk = any(is_wide(it) and it != _ONE for word in words for it in word.characters)
+    alike = _RINGS | _BOXES | _BARS
+    words = [it for it in readings if it.quality > GOOD and it.text not in alike]
+    has_cjk = any(map(is_wide, set("".join(it.text for it in words)) - {_ONE}))
     rings = _RINGS if has_cjk else _RINGS | _BOXES
     share_of_numbers = _columns_of([it for it in words if any(map(str.isalnum, it.text))])
-    cells = [
-        it
-        for it in readings
-        if it.outline.aspect < 2 and it.candidate.is_on_paper and (it.count == 1 or not it.candidate.is_tall)
-    ]
-    settled = {it.candidate: it for it in readings}
+    cells = [it for it in readings if it.outline.aspect < 2 and (it.count == 1 or not it.candidate.is_tall)]
+    cells, settled = [it for it in cells if it.candidate.is_on_paper], {}
     wanted: dict[str, list[Candidate]] = {"0": [], "O": []}
     for cell, line in zip(cells, rounds.inked([(it.candidate, UPRIGHT) for it in cells]), strict=True):
         if cell.text == _ONE and not has_cjk:
             settled[cell.candidate] = replace(cell, characters=["—"])
         elif cell.text in rings:
             ring = _ring(cell, line, share_of_numbers(cell))
-            if ring in wanted and (ring != cell.text or cell.quality <= GOOD):
-                wanted[ring].append(cell.candidate)
+            wanted.get(ring, []).extend([cell.candidate] * (ring != cell.text or cell.quality <= GOOD))
         elif (strokes := _strokes(cell, line)) and (numbers := share_of_numbers(cell)) is not None:
-            settled[cell.candidate] = replace(
-                strokes, characters=["1" if numbers > 1 / 2 else "I"] * strokes.count
-            )
+            settled[cell.candidate] = replace(strokes, characters=["I1"[numbers > 1 / 2]] * strokes.count)
     # Read again, with the probability of everything that looks like a ring given to the one that it must be.
-    for ring, candidates in wanted.items():
-        if candidates:
-            steered = replace(
-                rounds, full=replace(rounds.full, allowlist=Allowlist(ring, rounds.full.alphabet))
-            )
-            settled |= {it.candidate: it for it in steered.each(_carefully, candidates) if it.text == ring}
-    return list(settled.values())
+    for ring in filter(wanted.get, wanted):
+        full = replace(rounds.full, allowlist=Allowlist(ring, rounds.full.alphabet))
+        again = replace(rounds, full=full).each(_carefully, wanted[ring])
+        settled |= {it.candidate: it for it in again if it.text == ring}
+    return [settled.get(it.candidate, it) for it in readings]
 
 
 def _carefully(candidate: Candidate) -> Plan[Reading]:
-    return (yield Ask((candidate, UPRIGHT), CAREFUL)).reading
+    return (yield Ask((candidate, UPRIGHT), CAREFUL, LATIN)).reading
 
 
 def _columns_of(words: Sequence[Reading]) -> Callable[[Reading], float | None]:
@@ -84,10 +76,8 @@ def _columns_of(words: Sequence[Reading]) -> Callable[[Reading], float | None]:
 
     def share_of_numbers(cell: Reading) -> float | None:
         view, reach = cell.candidate.view, cell.outline.height / 2
-        (lefts, rights, tops), (x, y) = (
-            places(view),
-            view.to_page(cell.outline.corners.sum(axis=0) / 4) @ view.axes.T,
-        )
+        lefts, rights, tops = places(view)
+        x, y = view.to_page(cell.outline.corners.sum(axis=0) / 4) @ view.axes.T
         column = ((lefts < x + reach) & (rights > x - reach)).nonzero()[0]
         nearest = column[np.abs(tops[column] - y).argsort(kind="stable")[:_NEIGHBOURS]].tolist()
         return sum(words[at].text[-1].isdigit() for at in nearest) / len(nearest) if nearest else None
@@ -121,19 +111,13 @@ def _strokes(reading: Reading, line: InkedLine) -> Reading | None:
         return None
     serif = height // 5 * (is_unsure and _NUMERALS.issuperset(reading.characters))
     stems = ink[top + serif : top + height - serif]
-    spans = list(zip(*runs_of(stems.max(axis=0)), strict=True))
-    if not 0 < len(spans) <= _MOST_STROKES:
+    lefts, rights = runs_of(stems.max(axis=0))
+    if not 0 < len(lefts) <= _MOST_STROKES:
         return None
-    rows = [stems[:, left:right].sum(axis=1) for left, right in spans]
-    sure = np.array([np.count_nonzero(it) * it.sum() / len(it) ** 2 / it.max() for it in rows])
-    widest = (min(it.max() + 1, _THIN * height) for it in rows)
-    if sure.min() < _SOLID or any(
-        right - left > most for (left, right), most in zip(spans, widest, strict=True)
-    ):
+    rows = np.add.reduceat(stems, lefts, axis=1, dtype=int)
+    sure = (rows > 0).mean(axis=0) * rows.mean(axis=0) / rows.max(axis=0)
+    if sure.min() < _SOLID or (rights - lefts > np.minimum(rows.max(axis=0) + 1, _THIN * height)).any():
         return None
-    bounds = np.divide(
-        [(left - serif, top, right + serif, top + height) for left, right in spans], ink.shape[::-1] * 2
-    )
-    return Reading(
-        reading.candidate, line.outline, ["I"] * len(spans), sure, 1 - sure, bounds, np.zeros((len(spans), 3))
-    )
+    edges = np.broadcast_arrays(lefts - serif, top, rights + serif, top + height)
+    bounds, styles = np.transpose(edges) / (ink.shape[::-1] * 2), np.zeros((len(sure), 3))
+    return Reading(reading.candidate, line.outline, ["I"] * len(sure), sure, 1 - sure, bounds, styles)

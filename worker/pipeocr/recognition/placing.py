@@ -14,7 +14,7 @@ from .ink import HEIGHT, InkedLine
 
 # In the ink's pixels: the least size of an em; the ink in a column that is more than a leader or an underscore;
 # and how many such columns a letter has.
-_EM, SOLID, _LETTER = 0.7 * HEIGHT, HEIGHT / 6, HEIGHT / 5
+_EM, _SOLID, _LETTER = 0.7 * HEIGHT, HEIGHT / 6, HEIGHT / 5
 # In ems, past half of a character's usual width: how far off the model may place it, and how far its box may reach.
 _SLACK, _REACH = 0.2, 0.7
 _BETWEEN_LINES = np.zeros(4, np.int64)
@@ -38,7 +38,7 @@ def place(lines: Sequence[InkedLine], glyphs: Transcript) -> Placement:
     widths, heights = np.array([(len(line.columns), line.height) for line in lines]).T
     ends = (widths + len(_BETWEEN_LINES)).cumsum()
     starts, line, counts = ends - widths, glyphs.lines, np.bitwise_count(ink)
-    solid = np.concatenate(([0], (counts > SOLID).cumsum()))  # so many solid columns are before each
+    solid = np.concatenate(([0], (counts > _SOLID).cumsum()))  # so many solid columns are before each
     centres = starts[line] + np.minimum(glyphs.centres * widths[line], widths[line] - 1)
     advances = np.array([advance(glyph) for glyph in glyphs.characters])
     # A line has a slot before each character, and one after the last.
@@ -69,12 +69,9 @@ def place(lines: Sequence[InkedLine], glyphs: Transcript) -> Placement:
     free = (slots(centres + reach, first, 1), slots(centres - reach, last, 0))
     passed, reached = (solid[np.minimum(np.maximum(edge, first), last).astype(np.intp)] for edge in free)
     mark_lines, following = ends.searchsorted(mark_rights), centres.searchsorted(mark_lefts - 2)
-    is_empty = (following == centres.searchsorted(mark_rights + 2)) & (
-        mark_rights - mark_lefts > ems[mark_lines] / 3
-    )
-    unclaimed = np.bincount(
-        following + mark_lines, (solid[mark_rights] - solid[mark_lefts]) * is_empty, len(first)
-    )
+    sizes = (solid[mark_rights] - solid[mark_lefts]) * (mark_rights - mark_lefts > ems[mark_lines] / 3)
+    is_empty = following == centres.searchsorted(mark_rights + 2)
+    unclaimed = np.bincount(following + mark_lines, sizes * is_empty, len(first))
     unclaimed[before[advances >= 1]] = unclaimed[before[advances >= 1] + 1] = 0  # a wide one may be in pieces
     unread = np.maximum(reached - passed - 1, unclaimed)
     at = unread.nonzero()[0]
@@ -89,7 +86,7 @@ def place(lines: Sequence[InkedLine], glyphs: Transcript) -> Placement:
         tops, bottoms = (quantiles(edge[is_on], line[is_on], len(lines), 2) for edge in down)
         down = np.where(is_on, down, (tops[line], np.where(bottoms, bottoms, heights)[line]))
     bounds = np.stack((across / widths[line], down / heights[line]), axis=1).reshape(4, -1).T
-    is_high = np.maximum.reduceat(counts, mark_lefts) > 2 * SOLID
+    is_high = np.maximum.reduceat(counts, mark_lefts) > 2 * _SOLID
     marks = along(mark_lines, (mark_lefts - starts[mark_lines]) / widths[mark_lines])[is_high]
     return Placement(widths, bounds, slot_lines[at], np.array((middles, unread[at] / _LETTER)).T, marks)
 

@@ -16,17 +16,16 @@ from .ctc import Transcript, joined, shares
 
 _SHAPES = CYRILLIC_SHAPES | GREEK_SHAPES
 _JAMO = re.compile("[\u1100-\u11ff]")
-# Text with nothing to settle.
-_PLAIN = re.compile("[ -~\u2010-\u2027]*")
+# Without one of these letters, a page has nothing to settle.
+_TO_SETTLE = re.compile("[\u0100-\u04ff\u1100-\u11ff]")
 
 
 def in_syllables(glyphs: Transcript, lines: int) -> Transcript:
     """The reader spells a Korean syllable out. One glyph for each lets it be placed on its ink."""
     if not _JAMO.search(glyphs.text):
         return glyphs
-    return joined(
-        [_composed(it) if _JAMO.search((it := glyphs[at]).text) else it for at in shares(glyphs.lines, lines)]
-    )
+    each = [glyphs[at] for at in shares(glyphs.lines, lines)]
+    return joined([_composed(line) if _JAMO.search(line.text) else line for line in each])
 
 
 def _composed(glyphs: Transcript) -> Transcript:
@@ -45,16 +44,14 @@ def _composed(glyphs: Transcript) -> Transcript:
 
 def in_their_scripts(readings: Sequence[Reading], languages: Collection[str]) -> list[Reading]:
     """Letters that look alike in Latin, Cyrillic and Greek come as Latin ones. Their word and page say which."""
-    if not languages and all(_PLAIN.fullmatch(it.text) for it in readings):
+    page = " ".join(it.text for it in readings)
+    if not (languages or _TO_SETTLE.search(page)) and unicodedata.is_normalized("NFC", page):
         return list(readings)
     settled = []
     for reading, letters in zip(readings, settle([it.characters for it in readings], languages), strict=True):
         characters, starts = [it.text for it in letters], [it.start for it in letters]
-        settled.append(
-            reading
-            if characters == reading.characters
-            else replace(reading.at(starts), characters=characters)
-        )
+        is_same = characters == reading.characters
+        settled.append(reading if is_same else replace(reading.at(starts), characters=characters))
     return settled
 
 
@@ -67,15 +64,12 @@ def as_readers_classes(allowed: str) -> str:
 def within_allowlist(reading: Reading, allowed: str) -> Reading:
     """A class can stand for a letter that is not allowed, and allowed parts can make a syllable that is not."""
     twins = {_SHAPES.get(it, it): it for it in allowed}
-    letters = [
-        it if it in allowed or it == " " else twins.get(_SHAPES.get(it, it), "") for it in reading.characters
-    ]
+    twins |= {it: it for it in allowed + " "}
+    letters = [twins.get(it) or twins.get(_SHAPES.get(it, it), "") for it in reading.characters]
     kept: list[int] = []
     for index, letter in enumerate(letters):
-        if letter and (
-            letter != " " or (kept and letters[kept[-1]] != " " and "".join(letters[index:]).strip())
-        ):
-            kept.append(index)
+        is_between = kept and letters[kept[-1]] != " " and "".join(letters[index:]).strip()
+        kept += [index] if letter and (letter != " " or is_between) else []
     return replace(reading.at(kept), characters=[letters[index] for index in kept])
 
 
@@ -83,8 +77,5 @@ def with_lacking_script(reading: Reading) -> Reading:
     """With no reader to name it, the sign of another script is a line of clear print much of which is unread."""
     candidate = reading.candidate
     is_line = candidate.length > A_WORD * candidate.thickness and candidate.is_on_paper
-    return (
-        replace(reading, script="other")
-        if is_line and reading.unread > max(A_WORD, reading.count / 2)
-        else reading
-    )
+    is_lacking = is_line and reading.unread > max(A_WORD, reading.count / 2)
+    return replace(reading, script="other") if is_lacking else reading

@@ -1,8 +1,9 @@
 """Runs a model on crops within the request's limits, in pieces where a line is long."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -46,26 +47,21 @@ class Transcriber:
 
     def read(self, crops: Sequence[Crop], width: int = 0) -> list[Output]:
         """With a `width`, all are padded to it and share one run."""
-        step, pieces = self.model.step, [self._pieces(crop.pixels) for crop in crops]
-        every = [piece for some in pieces for piece in some]
+        pieces = [self._pieces(crop.pixels) for crop in crops]
+        every = [piece for some in pieces for piece in some.values()]
         runs = [every] if width or self.takes_rounds else [[piece] for piece in every]
         steps = (it for run in runs for it in self._run(run, width or run[0].shape[1]))
-        return [
-            output
-            for crop, some in zip(crops, pieces, strict=True)
-            for output in self._outputs(
-                crop, list(islice(steps, len(some))), some[0].shape[1] // step - _SHARED
-            )
-        ]
+        read = ({start: next(steps) for start in some} for some in pieces)
+        return [output for outputs in map(self._outputs, crops, read) for output in outputs]
 
-    def _pieces(self, crop: Raster) -> list[Raster]:
-        step, width = self.model.step, crop.shape[1]
-        longest = max((self.profile.piece_width or width) // step, 2 * _SHARED) * step
-        if self.profile.piece_width is None or width <= max(longest, self.profile.piece_width):
-            return [crop]
-        return [
-            crop[:, at : at + longest] for at in range(0, width - _SHARED * step, longest - _SHARED * step)
-        ]
+    def _pieces(self, crop: Raster) -> dict[int, Raster]:
+        """By the step at which each starts."""
+        step, width, widest = self.model.step, crop.shape[1], self.profile.piece_width
+        if widest is None or width <= widest:
+            return {0: crop}
+        steps = max(widest // step, 2 * _SHARED)
+        starts = range(0, max(1, math.ceil(width / step) - _SHARED), steps - _SHARED)
+        return {start: crop[:, start * step : (start + steps) * step] for start in starts}
 
     def _run(self, crops: Sequence[Raster], width: int) -> Sequence[Steps]:
         width = max(width, self.profile.min_width)
@@ -73,21 +69,19 @@ class Transcriber:
         self.guard.afford(len(crops) * width // self.model.step * self.model.bytes_per_step, "recognise")
         return self.model(crops, width, self.allowlist.classes if self.allowlist else ())
 
-    def _outputs(self, crop: Crop, pieces: list[Steps], stride: int) -> list[Output]:
+    def _outputs(self, crop: Crop, pieces: dict[int, Steps]) -> Iterator[Output]:
         """Each piece stops between two blank steps, so that no character can fall to both pieces or to neither."""
-        pitch = (crop.right - crop.left) * self.model.step / crop.pixels.shape[1]
-        outputs, start = [], 0
-        for index, steps in enumerate(pieces):
+        pitch, start = (crop.right - crop.left) * self.model.step / crop.pixels.shape[1], 0
+        for (origin, steps), following in zip_longest(pieces.items(), list(pieces)[1:]):
             table, letters = steps.probabilities, [self.alphabet[it] for it in steps.classes.tolist()]
             styles = steps.styles if isinstance(steps, StyledSteps) else np.zeros((len(table), 3), np.float32)
-            end, edge = len(table), _SHARED // 4
-            if index + 1 < len(pieces):
-                theirs = pieces[index + 1].probabilities[edge : _SHARED - edge, BLANK]
-                blanks = table[stride + edge :, BLANK][: len(theirs)] + theirs
-                end = stride + edge + 1 + int(np.argmax(blanks[:-1] + blanks[1:]))
+            end, edge = origin + len(table), _SHARED // 4
+            if following:
+                theirs = pieces[following].probabilities[edge : _SHARED - edge, BLANK]
+                blanks = table[following - origin + edge :, BLANK][: len(theirs)] + theirs
+                end = following + edge + 1 + int(np.argmax(blanks[:-1] + blanks[1:]))
             if self.allowlist:
                 self.allowlist.steer(table, letters)
-            left = crop.left + pitch * (index * stride + start)
-            outputs.append(Output(table[start:end], letters, styles[start:end], crop.line, left, pitch))
-            start = end - stride
-        return outputs
+            own = slice(start - origin, end - origin)
+            yield Output(table[own], letters, styles[own], crop.line, crop.left + pitch * start, pitch)
+            start = end

@@ -1,7 +1,7 @@
 """From glyphs to readings with spaces, and to words with the reasons to doubt each."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,9 +14,9 @@ from pipeocr.values.geometry import Floats
 from pipeocr.values.reading import Reading
 from pipeocr.values.script import is_hangul, is_wide
 
-from .ctc import Indexes, Transcript, along, edges_of, shares
+from .ctc import Indexes, Transcript, along, shares
 from .ink import HEIGHT, InkedLine
-from .placing import SOLID, Placement, place, quantiles
+from .placing import Placement, place, quantiles
 
 # Gaps are in heights of the line, which are about 1.3 ems. One that is this much over the usual is a space
 # whatever the models say. Chinese punctuation leaves most of an em empty, and its headings are spaced out.
@@ -25,6 +25,8 @@ _ALWAYS, _ALWAYS_IN_CJK = 0.75, 1.3
 _CLEAR = 0.13
 # The models tend to see spaces beside an @. There are none if a domain's name follows in one piece.
 _IN_AN_ADDRESS = re.compile(r"(?<=\w)@(?=([\w-]+\.[a-z]{2}))")
+# An ellipsis has three dots, or four at the end of a sentence.
+_LEADER = re.compile(r"[.·]{5,}")
 _PLACEHOLDER = re.compile(f"[{''.join(SCRIPTS)}{UPSIDE_DOWN}]")
 # A line with so many more marks than characters has broken letters.
 _BROKEN = 3
@@ -38,63 +40,48 @@ class Word(NamedTuple):
     left: float
     right: float
     is_beside_unread_ink: bool
-    # It has more marks than characters, or a space beside it has no gap: signs of a thin letter or an underscore.
+    # It has more marks than characters: a model can pass over a thin letter.
     has_spare_ink: bool
 
 
-def readings_of(lines: Sequence[InkedLine], glyphs: Transcript) -> list[tuple[Reading, list[Word], int]]:
-    """For each line, also its words and the number of its marks. Words that the reader could only tell are unread."""
+def readings_of(lines: Sequence[InkedLine], glyphs: Transcript) -> Iterator[tuple[Reading, list[Word]]]:
+    """Words that the reader could tell but not read are left unread. They may name the line's script."""
     edges, is_read = word_edges(glyphs), np.ones(len(glyphs.characters), bool)
-    scripts: list[list[str]] = [[] for _ in lines]
     for found in _PLACEHOLDER.finditer(glyphs.text):
         word = edges.searchsorted(found.start(), "right")
         is_read[edges[word - 1] : edges[word]] = False
-        scripts[glyphs.lines[found.start()]] += (
-            [SCRIPTS[found[0]]] if found[0] not in (CJK, UPSIDE_DOWN) else []
-        )
     read = glyphs if is_read.all() else glyphs[is_read.nonzero()[0]]
-    placed = place(lines, read)
-    gaps = (placed.bounds[1:, 0] - placed.bounds[:-1, 2]) * placed.widths[read.lines[1:]] / HEIGHT
-    breaks = word_breaks(read, gaps)
-    # A space has the bounds, the score and the style of the character before it.
-    each = np.arange(len(read.characters)).repeat(
-        1 + edges_of(breaks, len(read.characters))[1:] * ~read.line_edges[1:]
-    )
-    spaced, bounds, spaces = read[each], placed.bounds[each], (each[1:] == each[:-1]).nonzero()[0] + 1
-    spaced.risks[spaces] = 0
-    for index in spaces.tolist():
-        spaced.characters[index] = " "
-    readings = [
-        Reading(
-            *(line.way[0], line.outline, spaced.characters[at], spaced.scores[at], spaced.risks[at]),
-            *(bounds[at], spaced.styles[at], placed.left_out[unread]),
-            script=max(named, key=named.count) if len(named) > 2 else None,
-        )
-        for line, at, unread, named in zip(
-            lines,
-            shares(spaced.lines, len(lines)),
-            shares(placed.left_out_lines, len(lines)),
-            scripts,
-            strict=True,
-        )
-    ]
-    spans = np.array((glyphs.centres, glyphs.centres))
+    placed, spans = place(lines, read), np.array((glyphs.centres, glyphs.centres))
     spans[:, is_read] = placed.bounds.T[::2]
-    filled = is_read.nonzero()[0][:-1][breaks & (gaps < SOLID / 2 / HEIGHT)]
-    words = _words(glyphs, edges, spans, filled, placed)
-    marks = np.bincount((placed.marks // 2).astype(np.intp), minlength=len(lines)).tolist()
-    return list(
-        zip(readings, [words[at] for at in shares(glyphs.lines[edges[:-1]], len(lines))], marks, strict=True)
-    )
+    words = _words(glyphs, edges, spans, placed)
+    gaps = (placed.bounds[1:, 0] - placed.bounds[:-1, 2]) * placed.widths[read.lines[1:]] / HEIGHT
+    # A space has the bounds, the score and the style of the character before it.
+    each = np.sort(np.append(np.arange(len(read.characters)), word_breaks(read, gaps).nonzero()[0]))
+    spaced, bounds = read[each], placed.bounds[each]
+    for index in (each[1:] == each[:-1]).nonzero()[0].tolist():
+        spaced.characters[index + 1], spaced.risks[index + 1] = " ", 0
+    parts = (shares(it, len(lines)) for it in (spaced.lines, placed.left_out_lines, glyphs.lines[edges[:-1]]))
+    for line, at, unread, own in zip(lines, *parts, strict=True):
+        said = spaced.characters[at], spaced.scores[at], spaced.risks[at], bounds[at], spaced.styles[at]
+        letters = "" if read is glyphs else "".join(word.text for word in words[own])
+        named = [SCRIPTS[it] for it in letters if it in SCRIPTS and it != CJK]
+        script = max(named, key=named.count) if len(named) > 2 else None
+        yield Reading(line.way[0], line.outline, *said, placed.left_out[unread], script=script), words[own]
+
+
+def without_leaders(glyphs: Transcript) -> Transcript:
+    """A leader of dots parts two words, as a space does."""
+    is_kept = np.ones(len(glyphs.characters), bool)
+    for leader in glyphs.matches(_LEADER):
+        is_kept[leader.start() : leader.end()], glyphs.space_after[leader.start() - 1] = False, 1
+    return glyphs if is_kept.all() else glyphs[is_kept.nonzero()[0]]
 
 
 def word_edges(glyphs: Transcript) -> Indexes:
     """Where each word starts, and the last one ends. A Chinese or Japanese character is a word."""
-    alone = _stand_alone(glyphs)
-    parted = (
-        (glyphs.space_after[:-1] > 1 / 2) | alone[:-1] | alone[1:] | (glyphs.lines[1:] != glyphs.lines[:-1])
-    )
-    return edges_of(parted, len(alone)).nonzero()[0]
+    alone, edges = _stand_alone(glyphs), glyphs.line_edges
+    edges[1:-1] |= (glyphs.space_after[:-1] > 1 / 2) | alone[:-1] | alone[1:]
+    return edges.nonzero()[0]
 
 
 def word_breaks(glyphs: Transcript, gaps: Floats) -> NDArray[np.bool_]:
@@ -119,10 +106,8 @@ def _stand_alone(glyphs: Transcript) -> NDArray[np.bool_]:
     return np.zeros(len(text), bool) if text.isascii() else np.fromiter(map(is_cjk, text), bool)
 
 
-def _words(
-    glyphs: Transcript, edges: Indexes, spans: Floats, filled: Indexes, placed: Placement
-) -> list[Word]:
-    """`spans` are each glyph's left and right, and `filled` are the glyphs before a space that has no gap."""
+def _words(glyphs: Transcript, edges: Indexes, spans: Floats, placed: Placement) -> list[Word]:
+    """`spans` are each glyph's left and right."""
     starts, line_edges = edges[:-1], glyphs.line_edges
     lines, goes_on = glyphs.lines[starts], ~line_edges[edges]
     spaces = np.minimum(glyphs.space_after, 1 - glyphs.space_after) / 2 * ~line_edges[1:]
@@ -131,16 +116,11 @@ def _words(
     lefts = (spans[1, starts - 1] + spans[0, starts]) / 2 * goes_on[:-1]
     rights = np.where(goes_on[1:], np.append(lefts, 1)[1:], 1)
     cuts = along(lines, lefts), along(lines, rights)
-
-    def are_near(their_lines: Indexes, places: Floats) -> NDArray[np.bool_]:
-        half = HEIGHT / placed.widths[their_lines] / 2
-        near = np.sort(along(their_lines, np.maximum(0, (places - half, places + half))), axis=None)
-        return np.asarray(near.searchsorted(cuts[1], "right") > near.searchsorted(cuts[0]))
-
     spare = placed.marks.searchsorted(cuts[1]) - placed.marks.searchsorted(cuts[0]) - (edges[1:] - starts)
     has_spare_ink = (spare > 0) & (np.bincount(lines, spare)[lines] < _BROKEN)
-    has_spare_ink |= are_near(glyphs.lines[filled], spans[1, filled])
-    is_letter = placed.left_out[:, 1] >= 1
-    unread = are_near(placed.left_out_lines[is_letter], placed.left_out[is_letter, 0])
+    (places, sizes), half = placed.left_out.T, HEIGHT / placed.widths[placed.left_out_lines] / 2
+    near = along(placed.left_out_lines, np.maximum(0, (places - half, places + half)))[:, sizes >= 1]
+    near = np.sort(near, axis=None)
+    unread = near.searchsorted(cuts[1], "right") > near.searchsorted(cuts[0])
     text, values = glyphs.text, (it.tolist() for it in (risks, lefts, rights, unread, has_spare_ink))
     return list(map(Word, [text[start:stop] for start, stop in pairwise(edges.tolist())], *values))

@@ -1,7 +1,6 @@
 """What recognition makes of a candidate."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -15,7 +14,7 @@ GOOD = 0.85
 A_WORD = 4
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Reading:
     candidate: Candidate
     # What was read: the candidate, turned as its text is and fitted to its ink.
@@ -34,37 +33,34 @@ class Reading:
     vertical: bool = False
     # The script of the ink that was not read, where that is known and no model of the bundle has it.
     script: str | None = None
+    text: str = field(init=False)
+    # Its characters that are not spaces, and about how many more it has left out or got wrong.
+    count: int = field(init=False)
+    unread: float = field(init=False)
+    expected_errors: float = field(init=False)
+    # The share of the print that is likely to have been read right.
+    quality: float = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.text, self.count = "".join(self.characters), len(self.characters) - self.characters.count(" ")
+        self.unread, self.expected_errors = sum(self.left_out[:, 1].tolist()), sum(self.risks.tolist())
+        unread = self.unread if self.unread >= 1 else 0  # less is the slack in a character's place
+        self.quality = max(0.0, self.count - self.expected_errors) / max(1.0, self.count + unread)
+
+    @classmethod
+    def empty(cls, candidate: Candidate) -> "Reading":
+        return cls(
+            candidate, candidate.outline(), [], np.empty(0), np.empty(0), np.empty((0, 4)), np.empty((0, 3))
+        )
 
     def at(self, indexes: list[int]) -> "Reading":
         """With only these of its characters, in this order."""
         arrays = {name: getattr(self, name)[indexes] for name in ("scores", "risks", "bounds", "styles")}
         return replace(self, characters=[self.characters[index] for index in indexes], **arrays)
 
-    @cached_property
-    def text(self) -> str:
-        return "".join(self.characters)
-
-    @cached_property
-    def count(self) -> int:
-        return len(self.characters) - self.characters.count(" ")
-
     @property
     def confidence(self) -> float:
         return float(sum(self.scores.tolist())) / max(1, len(self.scores))
-
-    @cached_property
-    def unread(self) -> float:
-        return float(sum(count for _, count in self.left_out.tolist()))
-
-    @cached_property
-    def expected_errors(self) -> float:
-        return float(sum(self.risks.tolist()))
-
-    @cached_property
-    def quality(self) -> float:
-        """The share of the print that is likely to have been read right."""
-        unread = self.unread if self.unread >= 1 else 0  # less is the slack in a character's place
-        return max(0.0, self.count - self.expected_errors) / max(1.0, self.count + unread)
 
     @property
     def worth(self) -> float:

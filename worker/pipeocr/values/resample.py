@@ -45,7 +45,7 @@ def line_crop(view: View, outline: Outline, width: int, height: int, in_grey: bo
 
 def strip(view: View, corners: Corners, width: int, height: int, in_grey: bool = False) -> Raster:
     """A parallelogram of the view, straightened to this size."""
-    (x0, y0), (x1, y1), _, (x3, y3) = corners.tolist()
+    (x0, y0), (x1, y1), (x2, y2), (x3, y3) = corners.tolist()
     length, thickness = math.hypot(x1 - x0, y1 - y0), math.hypot(x3 - x0, y3 - y0)
     if length >= 2 * width and thickness >= 2 * height and min(view.size) > 1:
         return strip(view.halved, corners / 2, width, height, in_grey)
@@ -57,18 +57,17 @@ def strip(view: View, corners: Corners, width: int, height: int, in_grey: bool =
         )
     # Interpolation skips thin strokes when it shrinks by much, so take more samples and average them.
     across, down = math.ceil(length / width / 1.4), math.ceil(thickness / height / 1.4)
-    box = Box.around(corners, 2).within(*view.size)
-    source = (
-        box.of(view.pixels) if box.area else np.full((1, 1, *view.pixels.shape[2:]), view.paper, np.uint8)
-    )
+    left, top = max(0, int(min(x0, x1, x2, x3)) - 2), max(0, int(min(y0, y1, y2, y3)) - 2)
+    right, bottom = max(0, int(max(x0, x1, x2, x3)) + 3), max(0, int(max(y0, y1, y2, y3)) + 3)
+    source = view.pixels[top:bottom, left:right]
+    if not source.size:
+        source = np.full((1, 1, *view.pixels.shape[2:]), view.paper, np.uint8)
     paper = view.paper
     if in_grey and source.ndim == 3:
         source, paper = grey(source), (0.114 * paper[0] + 0.587 * paper[1] + 0.299 * paper[2],)
     columns, rows = width * across, height * down
     xx, yx, xy, yy = (x1 - x0) / columns, (y1 - y0) / columns, (x3 - x0) / rows, (y3 - y0) / rows
-    matrix = np.array(
-        [[xx, xy, x0 - box.left + (xx + xy - 1) / 2], [yx, yy, y0 - box.top + (yx + yy - 1) / 2]]
-    )
+    matrix = np.array([[xx, xy, x0 - left + (xx + xy - 1) / 2], [yx, yy, y0 - top + (yx + yy - 1) / 2]])
     flags = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
     warped = cv2.warpAffine(source, matrix, (columns, rows), flags=flags, borderValue=paper)
     if across * down > 1:  # the mean of two is the same either way, and interpolation is much the quicker

@@ -60,7 +60,7 @@ def _in_sight(boxes: list[B], span: Callable[[B], tuple[float, float]]) -> dict[
         covered = owners[first - 1 : last]
         edges[first:last] = start, stop
         owners[first:last] = box, covered[-1]
-        seen[box] = [owner for owner in dict.fromkeys(covered) if owner]
+        seen[box] = list(filter(None, covered))
     return seen
 
 

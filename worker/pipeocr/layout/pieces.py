@@ -72,12 +72,13 @@ def pieces_of(lines: Sequence[Line], page: UprightPage) -> list[list[Piece]]:
     directions = np.argmax([flat, run > np.tan(PARALLEL) * rise, along[:, 1] > 0, along[:, 1] <= 0], axis=0)
 
     found: list[list[Piece]] = [[] for _ in lines]
-    measures = np.column_stack([lefts, y - half, rights, y + half, sizes[line], ems[line]]).tolist()
+    measures = np.array([lefts, y - half, rights, y + half, sizes[line], ems[line]]).T.tolist()
+    inks = zip(np.minimum.reduceat(top, at).tolist(), np.maximum.reduceat(bottom, at).tolist(), strict=True)
     facts = np.column_stack([line, at - firsts[line], np.diff(at, append=len(owner)), directions[line]])
     for (x0, y0, x1, y1, size, em), (index, first, count, way) in zip(measures, facts.tolist(), strict=True):
         whole, words = lines[index], range(first, first + count)
         text = whole.text if count >= len(whole.words) else _text_of(whole, words)
-        found[index].append(Piece(x0, y0, x1, y1, size, em, text, DIRECTIONS[way], whole, words))
+        found[index].append(Piece(x0, y0, x1, y1, size, em, text, DIRECTIONS[way], whole, words, next(inks)))
     return [pieces if pieces[0].left <= pieces[-1].left else pieces[::-1] for pieces in found]
 
 
@@ -92,9 +93,9 @@ def rejoined(pieces: list[Piece]) -> Piece:
         return first
     words = range(min(first.words.start, last.words.start), max(first.words.stop, last.words.stop))
     top, bottom = (first.top + last.top) / 2, (first.bottom + last.bottom) / 2
-    return replace(
-        first, top=top, right=last.right, bottom=bottom, text=_text_of(first.line, words), words=words
-    )
+    ink = min(piece.ink[0] for piece in pieces), max(piece.ink[1] for piece in pieces)
+    text = _text_of(first.line, words)
+    return replace(first, top=top, right=last.right, bottom=bottom, text=text, words=words, ink=ink)
 
 
 def as_lines(pieces: Sequence[Piece], page: UprightPage) -> list[Line]:

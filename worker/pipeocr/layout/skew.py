@@ -37,7 +37,7 @@ def upright(lines: Sequence[Line], pixels: Raster, rotation: Rotation, right_to_
 def corners_of(lines: Sequence[Line]) -> Corners:
     """Clockwise from where each line starts, which for a vertical one is its top right."""
     quads = [line.quad[1:] + line.quad[:1] if line.vertical else line.quad for line in lines]
-    return np.fromiter(chain.from_iterable(chain.from_iterable(quads)), np.float64).reshape(-1, 4, 2)
+    return np.fromiter(chain(*chain(*quads)), np.intp).reshape(-1, 4, 2).astype(np.float64)
 
 
 def spines(corners: Corners) -> tuple[Values, Values, Values]:

@@ -38,7 +38,7 @@ def blocks_of(stretches: Iterable[list[Row]], page: UprightPage) -> list[Draft]:
             block.role = "caption"
         elif block.is_tabular:
             block.role = "table"
-        elif _is_footnote(block, blocks[at - 1], (block.bottom - top) / (bottom - top), measure, body):
+        elif _is_footnote(block, (block.bottom - top) / (bottom - top), measure, body):
             block.role = "footnote"
         elif _is_phrase(block) and _stands_out(block, blocks[at + 1 : at + 2], measure(block.main), body):
             block.role, block.level = "heading", _level(block, measure(block.main), body)
@@ -49,7 +49,7 @@ def blocks_of(stretches: Iterable[list[Row]], page: UprightPage) -> list[Draft]:
 
 def _are_unlike(measure: Measure, a: Run, b: Run) -> bool:
     """Whether the first is bolder, the second opens a section, or they lie apart in other type."""
-    if SECTION.match(b.text) and not b.text.islower():
+    if SECTION.match(b.text):
         return True
     if ITEM.match(a.text) and b.top > a.bottom + a.size and b.left > a.left + INDENT * a.em:
         return True  # Too far in to be the rest of an item.
@@ -60,27 +60,22 @@ def _are_unlike(measure: Measure, a: Run, b: Run) -> bool:
     return upper.stem > LARGER * lower.stem or (other and b.top > a.bottom + a.size)
 
 
-def _is_footnote(block: Draft, above: Draft, depth: float, measure: Measure, body: Style) -> bool:
-    """It lies low and starts with a number or a sign. It is in small type, or the last line and no list's."""
+def _is_footnote(block: Draft, depth: float, measure: Measure, body: Style) -> bool:
+    """It lies low and starts with a number or a sign. It is in small type, or the last line."""
     if depth < MOST or not FOOTNOTE.match(block.text):
         return False
-    signed = block.text[0] in "*†‡" and above.role != "list_item" and depth == 1
+    signed = block.text[0] in "*†‡" and depth == 1
     return signed or measure(block.main).height * DIFFERENT < body.height
 
 
 def _is_phrase(block: Draft) -> bool:
     """Whether it is worded as a heading could be."""
     text = block.text
-    if (
-        len(block.rows) > HEADING_ROWS
-        or CLAUSE_END.search(text)
-        or BULLET.match(text)
-        or text[0].islower()
-        or text[0] in "/("
-        or " = " in text
-    ):
+    if CLAUSE_END.search(text) or BULLET.match(text) or text[0].islower() or " = " in text:
         return False
-    alone = all(len(row) == 1 or is_figure(row[0].text) for row in block.rows)
+    alone = len(block.rows) <= HEADING_ROWS and all(
+        len(row) == 1 or is_figure(row[0].text) for row in block.rows
+    )
     return (
         alone
         and block.main.direction is not Direction.ASKEW
@@ -91,7 +86,7 @@ def _is_phrase(block: Draft) -> bool:
 def _stands_out(block: Draft, following: list[Draft], style: Style, body: Style) -> bool:
     """Whether it is larger or bolder than the body, or in capitals over a paragraph."""
     larger = style.height > (1 if SECTION.match(block.text) else DIFFERENT) * body.height
-    prose = any(len(b.rows) > HEADING_ROWS and not (b.is_tabular or b.text.isupper()) for b in following)
+    prose = any(len(b.rows) > HEADING_ROWS and not b.is_tabular for b in following)
     return larger or (
         not style.pitch and (style.stem > LARGER * body.stem or (prose and block.text.isupper()))
     )

@@ -12,6 +12,7 @@ from pipeocr.values.text import (
     SOME,
     TALL,
     WIDEST_PITCH,
+    B,
     Row,
     Run,
     TextBox,
@@ -34,7 +35,7 @@ class Draft(TextBox):
     @classmethod
     def of(cls, rows: list[Row], role: str = "paragraph") -> "Draft":
         runs = [run for row in rows for run in row]
-        main, text = _longest(runs), "\n".join([" ".join([run.text for run in row]) for row in rows])
+        main, text = longest(runs), "\n".join([" ".join([run.text for run in row]) for row in rows])
         return cls(*extent(runs), main.size, rows, main, text, role)
 
     @property
@@ -47,7 +48,7 @@ def spaced_apart(rows: list[Row], unlike: Callable[[Run, Run], bool]) -> Iterato
 
     A change to `unlike` type parts them too, where there is room between them or the first is a short line.
     """
-    leads = list(map(_longest, rows))
+    leads = list(map(longest, rows))
     pitches = [b.middle - a.middle for a, b in pairwise(leads)]
     kinds = [min(len(a), len(b), 2) for a, b in pairwise(rows)]
     tight = sorted(pitches)[int(SOME * len(pitches))] if pitches else 0
@@ -91,8 +92,8 @@ def paragraphs(rows: list[Row], marked: set[Run]) -> Iterator[Draft]:
     yield Draft.of(rows[start:], "list_item" if in_list else "paragraph")
 
 
-def _longest(runs: list[Run]) -> Run:
-    return runs[0] if len(runs) == 1 else max(runs, key=lambda run: run.width)
+def longest(boxes: list[B]) -> B:
+    return boxes[0] if len(boxes) == 1 else max(boxes, key=lambda box: box.right - box.left)
 
 
 def _changes_type(a: Run, b: Run) -> bool:

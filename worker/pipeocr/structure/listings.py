@@ -6,7 +6,7 @@ from pipeocr.values.text import SOME, WIDEST_PITCH, Run
 from pipeocr.values.wording import SYNTAX, is_wordy
 
 from .blocks import Draft
-from .style import FEWEST_LETTERS, Measure
+from .style import Measure
 
 
 def mark_code(groups: list[Draft], marked: set[Run], measure: Measure) -> None:
@@ -19,17 +19,10 @@ def mark_code(groups: list[Draft], marked: set[Run], measure: Measure) -> None:
         return
     listings: list[list[Draft]] = []
     for above, group in pairwise(groups[:1] + groups):
-        follows = (
-            listings
-            and listings[-1][-1] is above
-            and 0 < group.top - above.bottom < WIDEST_PITCH * group.size
-        )
-        # A closing bracket is too short to measure.
-        if follows and (
-            group in even or (len(group.main.text) < FEWEST_LETTERS and SYNTAX.search(group.text))
-        ):
+        follows = listings and listings[-1][-1] is above and _is_under(group, above)
+        if group in even and follows:
             listings[-1].append(group)
-        elif group in even and (SYNTAX.search(group.text) or not group.text.endswith(".")):
+        elif group in even:
             listings.append([group])
     for listing in listings:
         left, pitch = min(group.left for group in listing), measure(listing[0].main).pitch
@@ -44,14 +37,13 @@ def _is_monospaced(group: Draft, measure: Measure) -> bool:
     first = group.rows[0][0]
     if not measure(group.main).pitch or (group.is_tabular and not SYNTAX.search(group.main.text)):
         return False
-    return (
-        bool(measure(first).pitch)
-        or not (group.is_tabular or is_wordy(first.text))
-        or bool(SYNTAX.search(first.text))
-    )
+    return bool(measure(first).pitch) or not is_wordy(first.text)
 
 
 def _is_term(term: Draft, below: Draft) -> bool:
     """Whether an explanation is indented under a line or two, as in a list of options."""
-    near = 0 < below.top - term.bottom < WIDEST_PITCH * term.size
-    return near and len(term.rows) <= 2 and below.left > term.left + term.size
+    return _is_under(below, term) and len(term.rows) <= 2 and below.left > term.left + term.size
+
+
+def _is_under(lower: Draft, upper: Draft) -> bool:
+    return 0 < lower.top - upper.bottom < WIDEST_PITCH * upper.size

@@ -36,7 +36,7 @@ def mark_margins(blocks: list[Draft], page: UprightPage, measure: Measure, body:
 def _is_apart(blocks: list[Draft], gap: float, step: int, measure: Measure, body: Style) -> bool:
     """Whether a line has a page number, or is set off by white and is neither a sentence nor a heading."""
     runs = [run for block in blocks for row in block.rows for run in row]
-    height, stem, _ = np.max([measure(block.main) for block in blocks], axis=0)
+    height, stem, _ = map(max, zip(*(measure(block.main) for block in blocks), strict=True))
     small = height * DIFFERENT < body.height
     if len(runs) > MOST_RUNS or height > LARGER * body.height or any(len(b.rows) > 1 + small for b in blocks):
         return False

@@ -9,6 +9,8 @@ _WIDE = re.compile(
     "[\u1100-\u115f\u2e80-\u303e\u3041-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff60"
     "\U00020000-\U0003ffff]+"
 )
+# Whatever could be a mark. It spares looking up the category of each letter.
+_BEYOND_LETTERS = re.compile(r"[^\w\x00-\x7f]")
 # The bidirectional classes of printed characters. The others are controls, which count as neutral here.
 _PLAIN = frozenset(["L", "R", "AL", "EN", "ES", "ET", "AN", "CS", "NSM", "WS", "ON"])
 _LEADING_PUNCTUATION = re.compile(r"(?<!\S)[.,:;!?،؛؟]")
@@ -32,7 +34,8 @@ def breadth(text: str) -> int:
     if text.isascii():
         return len(text)
     narrow = _WIDE.sub("", text)
-    return 2 * len(text) - len(narrow) - sum(unicodedata.category(it) in ("Mn", "Me", "Cf") for it in narrow)
+    marks = [it for it in _BEYOND_LETTERS.findall(narrow) if unicodedata.category(it) in ("Mn", "Me", "Cf")]
+    return 2 * len(text) - len(narrow) - len(marks)
 
 
 @cache

@@ -76,6 +76,8 @@ class Piece(Text):
 
     line: Line
     words: range
+    # The top and the bottom of its words' own boxes.
+    ink: tuple[float, float]
 
     @property
     def own_words(self) -> Sequence[Word | Line]:

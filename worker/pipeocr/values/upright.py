@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pipeocr_protocol import Line, Quad
 
-from .geometry import Corners, rectangle, to_quads
+from .geometry import Corners, to_quads
 from .page import Raster
 from .resample import grey
 from .text import OVERHANG
@@ -32,7 +32,7 @@ class UprightPage:
     # Whether it is set in vertical lines.
     vertical: bool
 
-    def from_image(self, points: Values) -> Values:
+    def from_image(self, points: Values | NDArray[np.intp]) -> Values:
         return (points.reshape(-1, 2) @ self.axes.T).reshape(points.shape)
 
     def to_image(self, points: Values) -> Values:
@@ -47,38 +47,44 @@ class UprightPage:
 
     def view(self, left: float, top: float, right: float, bottom: float) -> Raster:
         """That part of the page, straightened and in grey."""
+        # In plain numbers, since a page has many small views and each call of NumPy costs more than the sums.
+        (a, b), (c, d) = self.axes.tolist()
+        xs = [x * a + y * c for x in (left, right) for y in (top, bottom)]
+        ys = [x * b + y * d for x in (left, right) for y in (top, bottom)]
+        height, width = self.pixels.shape[:2]
+        x, y = int(min(max(min(xs) - 1, 0), width - 1)), int(min(max(min(ys) - 1, 0), height - 1))
+        source = self.pixels[y : int(max(max(ys) + 2, y + 1)), x : int(max(max(xs) + 2, x + 1))]
+        back = np.array([[a, c, xs[0] - x + (a + c - 1) / 2], [b, d, ys[0] - y + (b + d - 1) / 2]])
+        if (shrink := max(source.shape) // LONGEST_SIDE + 1) > 1:
+            source, back = source[::shrink, ::shrink], back / shrink
         size = max(1, round(right - left)), max(1, round(bottom - top))
-        corners = self.to_image(rectangle(left, top, right, bottom))
-        x, y = np.clip(corners.min(axis=0) - 1, 0, np.subtract(self.pixels.shape[1::-1], 1)).astype(int)
-        end_x, end_y = np.maximum(corners.max(axis=0) + 2, (x + 1, y + 1)).astype(int)
-        source = self.pixels[y:end_y, x:end_x]
-        back = np.column_stack([self.axes.T, corners[0] - (x, y) + (self.axes.sum(axis=0) - 1) / 2])
-        shrink = max(source.shape[:2]) // LONGEST_SIDE + 1
         flags = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
-        patch = cv2.warpAffine(
-            source[::shrink, ::shrink], back / shrink, size, None, flags, cv2.BORDER_REPLICATE
+        return np.asarray(
+            cv2.warpAffine(grey(source), back, size, None, flags, cv2.BORDER_REPLICATE), np.uint8
         )
-        return grey(np.asarray(patch, np.uint8))
 
     def shades(self, x: Values, y: Values) -> NDArray[np.int16]:
         """How light the page is at each point. Green stands for a colour."""
         plane = self.pixels[..., 1] if self.pixels.ndim == 3 else self.pixels
-        columns, rows = (
-            (x * along + y * down).astype(np.intp).clip(0, most - 1)
-            for (along, down), most in zip(self.axes.T, plane.shape[::-1], strict=True)
-        )
-        return np.array(plane[rows, columns], np.int16)
+        (a, b), (c, d) = self.axes.tolist()
+        # On a level page the two stay as small as they were given, until they pick the pixels.
+        columns, rows = (x * a + y * c, x * b + y * d) if b else (x * a, y * d)
+        columns = np.minimum(np.maximum(columns, 0), plane.shape[1] - 1).astype(np.intp)
+        rows = np.minimum(np.maximum(rows, 0), plane.shape[0] - 1).astype(np.intp)
+        return np.asarray(plane[rows, columns], np.int16)
 
 
 def word_boxes(lines: Sequence[Line], page: UprightPage) -> Values:
     """Left, top, right and bottom of every word. A line without words counts as one."""
-    diagonals = [word.quad[0] + word.quad[2] for line in lines for word in line.words or (line,)]
-    ends = page.from_image(np.fromiter(chain.from_iterable(diagonals), np.float64).reshape(-1, 2, 2))
-    near, far = ends.min(axis=1), ends.max(axis=1)
+    quads = [word.quad for line in lines for word in line.words or (line,)]
+    diagonals = chain.from_iterable([quad[0] + quad[2] for quad in quads])
+    ends = page.from_image(np.fromiter(diagonals, np.intp, 4 * len(quads)).reshape(-1, 2, 2))
+    boxes = np.concatenate([np.minimum(ends[:, 0], ends[:, 1]), np.maximum(ends[:, 0], ends[:, 1])], axis=1)
     # A PDF's own words are as high as their font, and not as their ink.
-    own = np.repeat([line.source == "pdf" for line in lines], [len(line.words) or 1 for line in lines])
-    inset = np.outer(own * (far - near)[:, 1], (0, OVERHANG / 2))
-    return np.hstack([near + inset, far - inset])
+    if any(typed := [line.source == "pdf" for line in lines]):
+        own = np.repeat(typed, [len(line.words) or 1 for line in lines])
+        boxes += np.outer(own * (boxes[:, 3] - boxes[:, 1]), (0, OVERHANG / 2, 0, -OVERHANG / 2))
+    return boxes
 
 
 def weighted_median(values: Values, weights: Values) -> float:

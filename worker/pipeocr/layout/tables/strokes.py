@@ -51,9 +51,7 @@ def strokes_of(page: UprightPage, words: Values, size: float) -> Strokes:
     step = min(step, width, height)
     # By a whole factor, which OpenCV does fastest.
     whole = grey(page.pixels[: height - height % step, : width - width % step])
-    small = np.asarray(
-        cv2.resize(whole, (width // step, height // step), interpolation=cv2.INTER_AREA), np.uint8
-    )
+    small: Mask = cv2.resize(whole, (width // step, height // step), interpolation=cv2.INTER_AREA)
     view = replace(page, pixels=small).view(*start / step, *stop / step)
     # A margin lets a rule on the very edge of the image be seen from both sides.
     view = np.pad(view, 2, constant_values=int(np.median(view[::8, ::8])))
@@ -77,10 +75,13 @@ def _straight_edges(view: Raster, words: Values, size: float, faintest: float) -
     everywhere = [cv2.morphologyEx(view, cv2.MORPH_GRADIENT, bar) for bar in (_bar(1, 3), _bar(3, 1))]
     changes = [cv2.bitwise_and(change, clear) for change in everywhere]
     # A rule has calm beside it, and a faint one needs more. Halftone and photographs have edges everywhere.
-    floor = np.full_like(view, ON)
+    floor: Mask = np.full_like(view, ON)
     for contrast, busiest in zip((CONTRAST, faintest), BUSIEST, strict=True):
         edges = cv2.threshold(cv2.max(*changes), contrast, ON, cv2.THRESH_BINARY)[1]
-        np.putmask(floor, cv2.blur(edges, (int(TALL * size) | 1,) * 2) < ON * busiest, int(contrast))
+        _, busy = cv2.threshold(
+            cv2.blur(edges, (int(TALL * size) | 1,) * 2), ON * busiest, ON, cv2.THRESH_BINARY
+        )
+        floor = cv2.min(floor, np.bitwise_or(busy, int(contrast)))
 
     def unbroken(change: Mask, gap: Raster, length: Raster) -> Mask:
         edges = cv2.compare(change, floor, cv2.CMP_GT)
@@ -93,14 +94,16 @@ def _straight_edges(view: Raster, words: Values, size: float, faintest: float) -
     # Where another crosses it, only that one shows an edge.
     crossing = cv2.morphologyEx(upright, cv2.MORPH_OPEN, _bar(1, TALL * size))
     level = cv2.max(level, cv2.dilate(crossing, _bar(2, 1)))
-    across = _through(across, level, _bar(CROWDED * size, 1))
-    return across, _through(down, cv2.max(upright, across), _bar(1, CROWDED * size))
+    _go_through(across, level, _bar(CROWDED * size, 1))
+    _go_through(down.T, cv2.max(upright, across).T, _bar(CROWDED * size, 1))
+    return across, down
 
 
-def _through(strokes: Mask, edges: Mask, bar: Raster) -> Mask:
-    """The strokes, and the edges that go on from them and are as long as the bar."""
-    long = cv2.morphologyEx(edges, cv2.MORPH_OPEN, bar)
-    return cv2.max(strokes, cv2.bitwise_and(long, cv2.dilate(strokes, bar)))
+def _go_through(strokes: Mask, edges: Mask, bar: Raster) -> None:
+    """Add the edges that go on from the strokes and are as long as the bar. Few rows of pixels have a stroke."""
+    if (rows := strokes.max(axis=1) > 0).any():
+        long = cv2.morphologyEx(edges[rows], cv2.MORPH_OPEN, bar)
+        strokes[rows] |= cv2.bitwise_and(long, cv2.dilate(strokes[rows], bar))
 
 
 def _bar(width: float, height: float) -> Raster:

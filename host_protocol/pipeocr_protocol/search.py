@@ -81,21 +81,28 @@ def _columns(result: Result, lines: Sequence[Line]) -> Iterator[list[_Step]]:
     for block in result.blocks:
         start, end = end, end + len(block.lines)
         if any(len(row) > 1 for row in block.rows or ()):
-            columns: list[list[int]] = []
-            for number in range(start, end):
-                above = (column for column in columns if _overlap(lines[column[-1]].quad, lines[number].quad))
-                if nearest := max(above, key=lambda column: column[-1], default=None):
-                    nearest.append(number)
-                else:
-                    columns.append([number])
-            yield from ([_Step(number, "\n") for number in column] for column in columns)
+            yield from _stacked(lines, range(start, end))
 
 
-def _overlap(upper: Quad, lower: Quad) -> bool:
-    """Whether they share any width, along the upper one's top edge."""
-    (x0, y0), (x1, y1), *_ = upper
-    left, right, end = ((x - x0) * (x1 - x0) + (y - y0) * (y1 - y0) for x, y in (*lower[:2], upper[1]))
-    return right > 0 and left < end
+def _stacked(lines: Sequence[Line], numbers: range) -> list[list[_Step]]:
+    """Each line goes under the latest one with which it shares any width, along that one's top edge."""
+    columns: list[list[_Step]] = []
+    # For the last line of each column, latest last: its direction, and how far along that it starts and stops.
+    lasts: list[tuple[int, int, int, int, list[_Step]]] = []
+    for number in numbers:
+        (x0, y0), (x1, y1), *_ = lines[number].quad
+        above = [
+            at
+            for at, (dx, dy, start, stop, _) in enumerate(lasts)
+            if x1 * dx + y1 * dy > start and x0 * dx + y0 * dy < stop
+        ]
+        if not above:
+            columns.append([])
+        column = lasts.pop(above[-1])[-1] if above else columns[-1]
+        column.append(_Step(number, "\n"))
+        dx, dy = x1 - x0, y1 - y0
+        lasts.append((dx, dy, x0 * dx + y0 * dy, x1 * dx + y1 * dy, column))
+    return columns
 
 
 def _search(

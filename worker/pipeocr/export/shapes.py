@@ -57,8 +57,9 @@ class Frame(NamedTuple):
 
 
 def bounds(quad: Quad) -> Bounds:
-    xs, ys = zip(*quad, strict=True)
-    return Bounds(min(xs), min(ys), max(xs), max(ys))
+    (x0, y0), (x1, y1), (x2, y2), (x3, y3) = quad
+    xs, ys = sorted((x0, x1, x2, x3)), sorted((y0, y1, y2, y3))
+    return Bounds(xs[0], ys[0], xs[3], ys[3])
 
 
 def slope(quad: Quad) -> float:

@@ -14,6 +14,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
+import msgspec
 import numpy as np
 from PIL import Image, ImageFilter
 
@@ -22,15 +23,23 @@ from conformance.driver import Driver, hosts
 from engines import print_table, timed
 from pipeocr import Engine, OcrError, Options, bundles
 from pipeocr.export import FORMATS, export
+from pipeocr_host.replies import RawReply, decode
+from pipeocr_protocol import DEFAULT_LIMITS, Reply, Request
 from pipeocr_system import usable_cpus
 from support.drawing import Sheet, encoded, page_of
 from support.serving import serving
 from support.typesetting import phrase
 
+# Each figure is the best of a few runs. Slow work varies little, and runs once.
+REPEATS, ENOUGH_MS = 5, 300
+
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    tables = {table.__name__: table for table in (interfaces, every_bundle, input_types, exports, growth)}
+    tables = {
+        table.__name__: table
+        for table in (interfaces, every_bundle, input_types, exports, spreadsheet, growth)
+    }
     parser.add_argument("--only", nargs="+", choices=tables, default=list(tables))
     wanted = parser.parse_args().only
     with tempfile.TemporaryDirectory() as folder, Engine() as engine:
@@ -63,11 +72,19 @@ def draw_inputs(folder):
     return [folder / name for name in images]
 
 
-def best_ms(work, repeats=3):
-    return 1000 * min(timed(work)[0] for _ in range(repeats))
+def best_ms(work):
+    return least(lambda: 1000 * timed(work)[0])
+
+
+def least(milliseconds):
+    times = []
+    while len(times) < REPEATS and sum(times) < ENOUGH_MS:
+        times.append(milliseconds())
+    return min(times)
 
 
 def row(name, inputs, work):
+    work(inputs[0])  # the first call loads what the others find ready
     return name, *(f"{best_ms(partial(work, path)):,.1f}" for path in inputs)
 
 
@@ -84,6 +101,7 @@ def interfaces(engine, inputs):
             stack.callback(driver.close)
             config = {"python": sys.executable, "threads": usable_cpus()}
             driver.send("open", pool="warm", config=config, workers=1, queue=0).result()
+            through(driver, inputs[0])
             rows.append((f"{host.name} host, warm", *(f"{through(driver, path):,.1f}" for path in inputs)))
     with serving(folder, "--workers", "1") as server:
         rows.append(
@@ -95,8 +113,12 @@ def interfaces(engine, inputs):
 
 
 def through(driver, path):
-    calls = (driver.send("read", pool="warm", source={"kind": "bytes", "path": str(path)}) for _ in range(3))
-    return min(call.result() and call.answer()["ms"] for call in calls)
+    def milliseconds():
+        call = driver.send("read", pool="warm", source={"kind": "bytes", "path": str(path)})
+        call.result()
+        return call.answer()["ms"]
+
+    return least(milliseconds)
 
 
 def every_bundle(_, inputs):
@@ -124,6 +146,32 @@ def exports(engine, inputs):
     print_table(heads("Export", inputs), rows)
 
 
+def spreadsheet(engine, inputs):
+    """4,000 cells with tables on: the whole read, and each thing that follows recognition."""
+    dice, sheet = random.Random(4000), Sheet(1840, 4440)
+    for down, across in np.ndindex(200, 20):
+        x, y = 20 + 90 * across, 20 + 22 * down
+        sheet.draw.rectangle((x, y, x + 90, y + 22), outline="#d4d4d4")
+        sheet.write(x + 6, y + 2, f"{dice.uniform(0, 9999):.2f}" if down and across else phrase(dice, 1), 14)
+    sheet.image.save(path := inputs[0].with_name("Spreadsheet.png"))
+    seconds, result = timed(partial(engine.read, path, Options(tables=True, diagnostics=True)))
+    reply = msgspec.json.encode(Reply(ok=True, result=result))
+    times = {
+        "The whole read": 1000 * seconds,
+        "Of that, order, roles and tables": result.diagnostics.timings_ms["arrange"],
+        "Encoding the reply": best_ms(partial(msgspec.json.encode, result)),
+        "Decoding and checking it": best_ms(
+            partial(decode, RawReply(reply, b""), Request(limits=DEFAULT_LIMITS))
+        ),
+        "`find`": best_ms(partial(result.find, "12.")),
+        **{f"`{it}`": best_ms(partial(export, it, [result], path)) for it in FORMATS},
+    }
+    shapes = ", ".join(f"{len(table.rows)} x {len(table.rows[0])}" for table in result.tables)
+    print_table(
+        [f"Spreadsheet, found as {shapes}", "ms"], [(name, f"{ms:,.1f}") for name, ms in times.items()]
+    )
+
+
 def growth(engine, _):
     """With tables found, and the result exported."""
 
@@ -136,7 +184,7 @@ def growth(engine, _):
 
     rows = []
     for name, pair in (("Pixels", (page(30, 32), page(30, 101))), ("Lines", (page(100), page(1000)))):
-        small, large = (best_ms(partial(work, pixels), 2) for pixels in pair)
+        small, large = (best_ms(partial(work, pixels)) for pixels in pair)
         rows.append((name, f"{small:,.0f}", f"{large:,.0f}", f"{large / small:.1f}x"))
     print_table(["Ten times the", "Before, ms", "After, ms", "Ratio"], rows)
 

@@ -307,3 +307,22 @@ def test_scraps_of_a_tiled_watermark_come_last_however_short(rise):
         quad = ((x, y), (x + 60, y - rise), (x + 66, y + 18 - rise), (x + 6, y + 18))
         proof.lines.append(Line("Draft", 0.9, quad, (Word("Draft", 0.9, quad),)))
     assert proof.order() == drawn(proof)
+
+
+def test_notes_in_the_margin_stay_with_the_heading_above_them():
+    random, proof = Random(0), Proof(1000, 1000, 18, "serif")
+    for y in (20, 340, 660):
+        proof.put(30, y, "Where the timber is", face="bold")
+        proof.put(30, y + 25, "kept over the winter", face="bold")
+        if y < 660:
+            proof.put(30, y + 140, "Tip: keep it dry")
+        proof.paragraph(random, 280, y, 680, 10)
+    assert proof.order() == drawn(proof)
+
+
+def test_a_heading_over_each_column_is_no_running_head():
+    random, proof = Random(0), Proof(1000, 500, 18, "serif")
+    for x, inset, heading in ((50, 180, "Abstract"), (520, 0, "1 Introduction")):
+        proof.put(x + inset, 30, heading, face="bold")
+        column(proof, random, x, 90, 430, 12)
+    assert proof.order() == drawn(proof)

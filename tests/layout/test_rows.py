@@ -136,3 +136,11 @@ def test_scattered_labels_are_read_from_the_top():
     random, proof = Random(0), Proof(2000, 900, 14)
     texts = [proof.put(random.randint(20, 1600), 20 + 80 * row, phrase(random, 8)) for row in range(10)]
     assert proof.order() == texts
+
+
+def test_the_edge_of_a_panel_parts_two_lines_that_are_close():
+    proof = Proof(700, 200, 20)
+    proof.draw.rectangle((0, 0, 150, 200), "#ccc")
+    texts = [proof.put(140, 80, "Harbour", align="right"), proof.put(160, 80, "Timber yard")]
+    proof.join_rows()
+    assert proof.order() == texts

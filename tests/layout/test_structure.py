@@ -192,3 +192,17 @@ def test_a_small_line_over_a_japanese_headline_is_no_reading():
     texts = [proof.put(40, 45, "今日の天気", 15), proof.put(40, 60, "朝の港に船が着いた")]
     assert proof.order() == texts
     assert "ruby" not in names(proof)
+
+
+def test_short_paragraphs_of_one_line_are_each_a_block():
+    proof = page()
+    for row, text in enumerate(("It rained.", "The ships came in.", "Nobody left.")):
+        proof.put(60, 460 + 56 * row, text)
+    assert names(proof) == ["paragraph"] * 4
+
+
+def test_a_numbered_section_needs_no_space_above_it():
+    proof = Proof(900, 400, 24, "serif")
+    proof.put(60, 30, "See below")
+    proof.put(60, 64, "2.1 The harbour and the river in the winter")
+    assert [len(block.lines) for block in proof.arranged().blocks] == [1, 1]

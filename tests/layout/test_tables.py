@@ -309,3 +309,69 @@ def test_slanted_headings_do_not_join_their_columns():
         quad = ((x, 100), (x + 70, 40), (x + 86, 58), (x + 16, 118))
         proof.lines.append(Line(text, 0.9, quad, (Word(text, 0.9, quad),)))
     assert proof.tables() == [[["Town", "Procedure", "Completion", "Knowledge"], *rows]]
+
+
+def test_two_tables_with_other_columns_are_not_one():
+    upper = [["Name", "Harbourmastership"], *([name, "Timber-and-copper"] for name in ("Anne", "Ben", "Cas"))]
+    lower = [["Key", "Use", "Kind"], ["A", "Door", "Iron"], ["B", "Gate", "Brass"]]
+    proof = Proof(900, 400, 20)
+    for rows, top in ((upper, 20), (lower, 200)):
+        for row, column in np.ndindex(len(rows), len(rows[0])):
+            proof.put((30, 250, 370)[column], top + 32 * row, rows[row][column])
+    assert proof.tables() == [upper, lower]
+
+
+def test_grids_side_by_side_are_not_one_table_though_their_rows_line_up():
+    rows = [row[:2] for row in STOCK if all(row[:2])]
+    proof = page_with(rows, "grid")
+    draw_table(proof, 340, 30, Design(rows, "grid"))
+    assert proof.tables() == [rows, rows]
+
+
+def test_a_blank_form_is_a_table():
+    rows = [["Name of the guest", "Room", "Signed"], *[["", "", ""]] * 6]
+    assert page_with(rows, "grid").tables() == [rows]
+
+
+def test_headings_with_no_walls_between_them_keep_to_their_columns():
+    proof = Proof(900, 480, 20)
+    right, _ = draw_table(proof, 30, 30, Design(STOCK, "grid"))
+    proof.draw.rectangle((32, 32, right - 2, 68), "white")
+    assert proof.tables() == [STOCK]
+
+
+def test_a_ruled_band_with_several_labelled_amounts_holds_several_rows():
+    rows = [["Item", "Price"], *([name, "4.50"] for name in ("Rope", "Tar", "Salt", "Flax", "Hemp"))]
+    proof = Proof(900, 480, 20)
+    right, _ = draw_table(proof, 30, 30, Design(rows, "rows"))
+    proof.draw.rectangle((20, 147, right + 10, 153), "white")
+    assert proof.tables() == [rows]
+
+
+def test_rows_of_figures_are_never_one_row_however_close():
+    proof, rows = Proof(500, 400, 20), []
+    for index, y in enumerate((20, 65, 110, 135, 180, 225)):
+        rows.append([proof.put(30, y, f"Town {'ABCDEF'[index]}"), proof.put(300, y, f"{index}.50")])
+    assert proof.tables() == [rows]
+
+
+def test_a_heading_that_is_wrapped_beside_two_levels_is_one_cell():
+    proof = Proof(800, 300, 20)
+    for x, y, text in ((30, 20, "Name of"), (372, 20, "Sales"), (30, 46, "the town")):
+        proof.put(x, y, text)
+    for row, texts in enumerate([("", "May", "June"), *[("Bridge", "120", "850")] * 4]):
+        for x, text in zip((30, 300, 450), texts, strict=True):
+            if text:
+                proof.put(x, 46 + 40 * row, text)
+    proof.draw.line((25, 80, 520, 80), "black")
+    first, second = the_table(proof).rows[0][:2]
+    assert (first.text, first.rows, second.text, second.columns) == ("Name of the town", 2, "Sales", 2)
+
+
+def test_a_few_labels_that_line_up_across_a_drawing_are_not_a_table():
+    proof = Proof(1200, 400, 16)
+    for row, texts in enumerate([("In", "Mill", "Out"), ("A", "", "C"), ("D", "E", ""), ("G", "H", "J")]):
+        for x, text in zip((30, 560, 1100), texts, strict=True):
+            if text:
+                proof.put(x, 30 + 60 * row, text)
+    assert proof.tables() == []

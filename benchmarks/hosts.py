@@ -87,7 +87,7 @@ def compare_fresh(name: str, driver: Driver, image: Path, seconds: float, pause:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=80, help="time to spend measuring")
+    parser.add_argument("--seconds", type=float, default=60, help="time to spend measuring")
     parser.add_argument("--fresh", action="store_true", help="compare fresh workers with warm ones")
     parser.add_argument("--pause", type=float, default=1.5, help="seconds between calls, with --fresh")
     given = parser.parse_args()

@@ -125,6 +125,17 @@ def test_a_sheet_of_bubbles_costs_in_proportion_to_its_area(engine, monkeypatch)
     assert cost(30, 15) < 2 * cost(10, 10)
 
 
+def test_columns_of_tight_cells_that_read_well_are_not_also_read_sideways(engine, monkeypatch):
+    from pipeocr.recognition import direction
+
+    tried, read_tall, dice = [], direction._read_tall, random.Random(0)
+    monkeypatch.setattr(direction, "_read_tall", lambda it, passes: tried.append(it) or read_tall(it, passes))
+    rows = [[str(dice.randrange(10, 100)) for _ in range(30)] for _ in range(5)]
+    words = engine.read(table(rows, 14, across=4, down=1.3), Options(rotate="none")).text.split()
+    assert sorted(words) == sorted(cells(rows))
+    assert len(tried) < 5
+
+
 def test_a_formula_is_not_blamed_on_the_script(engine):
     sheet = Sheet(700, 300)
     sheet.write(30, 20, "The mean is given by the sum below")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 
 from pipeocr.values.candidate import (
     DOWNWARDS,
@@ -12,7 +13,7 @@ from pipeocr.values.candidate import (
     Candidate,
     Origin,
     longest_first,
-    overlaps,
+    shares_covered,
 )
 from pipeocr.values.geometry import turned
 from pipeocr.values.reading import GOOD, Reading
@@ -26,8 +27,8 @@ _REVERSIBLE = frozenset("0125689HINOSXZMWlnouszx一二三口日田王中十")
 _START = 5
 # By how much another way up must read better.
 _CLEARLY = 0.1
-# So many guesses at a sideways line are columns of a table. Those whose cells read well are not tried.
-_A_TABLE = 20
+# So many guesses at a sideways line are columns of a table. One is not tried if level words cover this share of it.
+_A_TABLE, _COVERED = 20, 0.3
 
 
 def read_all(candidates: Sequence[Candidate], passes: Passes) -> list[Reading]:
@@ -38,9 +39,8 @@ def read_all(candidates: Sequence[Candidate], passes: Passes) -> list[Reading]:
     if len(guesses) < _A_TABLE:
         return passes.rounds.each(plan, order)
     cells = passes.rounds.each(plan, [it for it in order if it not in guesses])
-    are_plain = [it.quality > GOOD and it.text.isascii() for it in cells]
-    under = zip(guesses, overlaps(list(guesses), [it.candidate for it in cells]), strict=True)
-    rest = [guess for guess, met in under if len(met) < 2 or not all(are_plain[at] for at, _ in met)]
+    words = [it.candidate for it in cells if it.quality > GOOD and it.count > 1 and it.text.isascii()]
+    rest = list(compress(guesses, (share < _COVERED for share in shares_covered(list(guesses), words))))
     return cells + passes.rounds.each(plan, rest)
 
 

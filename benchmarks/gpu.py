@@ -13,7 +13,6 @@ from pipeocr import Engine, Options
 from pipeocr.bundles import DEFAULT_BUNDLE, install
 from pipeocr.inference.session import Session
 from pipeocr_protocol import OcrError
-from scoring import Score, labels_of
 
 SUFFIXES = {".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp"}
 
@@ -67,16 +66,11 @@ def measure(name, paths, runs, bundle, keywords):
         first = timed(lambda: [engine.read(path) for path in paths[:: max(1, len(paths) // 4)]])[0]
         runs.clear()
         seconds, results = timed(lambda: [engine.read(path, Options(diagnostics=True)) for path in paths])
-    stages, score = Counter(), Score()
-    for path, result in zip(paths, results, strict=True):
+    stages = Counter()
+    for result in results:
         stages.update(result.diagnostics.timings_ms)
-        if path.with_suffix(".json").exists():
-            labels = labels_of(path)
-            score.add_text(result.text, labels["text"], labels.get("case_sensitive", False))
     print(f"\n{name}: {len(paths)} images in {seconds:.2f} s on {engine.info.threads} threads")
-    print(
-        f"Loading took {loading:.2f} s and warming up {first:.2f} s. Token F1, unmasked: {score.token_f1:.2f}"
-    )
+    print(f"Loading took {loading:.2f} s, and warming up {first:.2f} s")
     print_table(["Stage", "Seconds"], [(stage, f"{spent / 1000:.2f}") for stage, spent in stages.items()])
     models = {model for model, _ in runs}
     print_table(

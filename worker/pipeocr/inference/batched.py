@@ -21,8 +21,8 @@ from .recognisers import NEGLIGIBLE, STEP, Steps, bad_output, check_probabilitie
 from .rewiring import rewired
 from .tensors import Run
 
-# The detector's square, which holds a page at its usual scale either way up; and what it sees past a seam.
-SIDE, _OVERLAP = 1216, 64
+# The detector's square, which holds most pages and half of the rest; and what it sees past a seam.
+SIDE, _OVERLAP = 832, 64
 # The recogniser's rows, their width, and the room between a crop and its next copy.
 ROWS, ROW_WIDTH, _GAP = 16, 768, 32
 # The classes that come back for each step.

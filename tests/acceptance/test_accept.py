@@ -131,3 +131,16 @@ def test_a_lone_chinese_character_among_latin_words_must_be_certain():
 
 def test_a_cell_that_could_not_be_read_is_announced():
     assert outcome(reading("m", candidate(*CELL, origin=Origin.CELL), 0.4)) == [Reason.ILLEGIBLE]
+
+
+def test_a_line_that_reaches_into_a_tick_box_gives_up_the_edge_that_it_read():
+    box = reading("☐", candidate(*CELL, 0, Origin.MARK))
+    reaching, apart = (reading("] Parking", candidate(left, 100, left + 140, 130)) for left in (114, 124))
+    assert [it.text for it in accept([box, reaching]).kept] == ["☐", "Parking"]
+    assert [it.text for it in accept([box, apart]).kept] == ["☐", "] Parking"]
+
+
+def test_a_doubtful_letter_does_not_make_text_of_the_strokes_around_it():
+    strokes = [reading("I", candidate(left, 100, left + 25, 130)) for left in (200, 300)]
+    assert outcome(reading("à", candidate(*CELL), 0.7), *strokes) == [Reason.NOT_TEXT] * 3
+    assert outcome(reading("à", candidate(*CELL)), *strokes) == [None] * 3

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from pipeocr.detection.adaptive import page_scale, text_scale
-from pipeocr.detection.detail import CELL, Detail
+from pipeocr.detection.detail import CELL, Detail, in_runs
 from pipeocr.detection.marks import Marks
 from pipeocr.detection.shapes import sideways_runs
 from pipeocr.values.candidate import Origin
@@ -27,12 +27,34 @@ def test_the_page_scale_follows_the_area_but_spares_narrow_and_tiny_images():
     assert page_scale(50, 12, 920_000) == 2
 
 
-def test_large_print_lowers_the_scale_and_small_print_does_not():
-    large, small = (
-        marks_of(page_of(*["seven or more names"] * 4, size=size)).letter_height() for size in (60, 14)
+def prose(size):
+    return page_of(*["Half of the light that falls on a field is lost to the sky"] * 30, size=size)
+
+
+def test_large_print_lowers_the_scale_unless_the_image_is_small():
+    assert 0.3 < text_scale(marks_of(prose(28))) < 0.5
+    assert text_scale(marks_of(prose(10))) == 1
+    assert text_scale(marks_of(page_of("seven or more names", "that a line may hold", size=28))) == 1
+
+
+def test_specks_do_not_change_the_height_of_letters_and_capitals_count_as_smaller_ones():
+    page = prose(28)
+    clean = marks_of(page).letter_height
+    for x in range(4, 600, 6):
+        page.paste("black", (x, 2, x + 2, 5))
+    assert marks_of(page).letter_height == clean
+    assert marks_of(page_of(*["SEVEN OR MORE NAMES"] * 4, size=28)).letter_height == pytest.approx(
+        clean, abs=1.5
     )
-    assert text_scale(1.0, large) < 0.7
-    assert text_scale(1.0, small) == 1
+
+
+def test_a_letter_that_no_candidate_holds_is_a_stray_and_a_dash_is_not():
+    sheet = Sheet(900, 100, mode="L")
+    line = sheet.write(20, 30, "seven or more names that a line may hold", 24)
+    left, top, right, bottom = sheet.write(700, 30, "7", 24)
+    sheet.write(800, 30, "—", 24)
+    ((x, y),) = marks_of(sheet.image).stray_letters([candidate(*line)])
+    assert left < x < right and top < y < bottom
 
 
 def test_detail_tells_print_from_rules_and_finds_the_margins():
@@ -44,6 +66,11 @@ def test_detail_tells_print_from_rules_and_finds_the_margins():
     assert top - CELL <= rows.min() <= rows.max() < bottom
     assert detail.marked() == pytest.approx((100, 100, 500, bottom), abs=CELL)
     assert not Detail.of(BLANK_VIEW).marked().area
+
+
+def test_only_cells_in_a_row_count_as_a_word():
+    cells = np.array([[1, 1, 0, 1, 1, 1, 0, 1], [1, 1, 0, 0, 0, 0, 0, 1]], bool)
+    assert np.argwhere(in_runs(cells, 3)).tolist() == [[0, 3], [0, 4], [0, 5]]
 
 
 def test_only_touching_fragments_make_a_sideways_run():

@@ -45,7 +45,7 @@ def test_huge_letters_beside_ordinary_print(engine):
 
 def test_a_long_screenshot_is_tiled_and_loses_no_line(engine):
     lines = [f"Message {number} was delivered" for number in range(1000, 1200)]
-    result = engine.read(page_of(*lines, size=20, margin=200), Options(diagnostics=True))
+    result = engine.read(page_of(*lines, size=14, margin=500), Options(diagnostics=True))
     assert texts(result) == lines
     assert len(result.diagnostics.tiles) > 2
 

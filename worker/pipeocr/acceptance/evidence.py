@@ -65,7 +65,8 @@ def mere_shapes(legible: Sequence[Reading]) -> list[Reading]:
 
     Any dense pattern is close to some Chinese character. Windows and wheels are strokes and rings.
     """
-    if not all(_SHAPES.issuperset(reading.characters) for reading in legible):
+    believed = [it for it in legible if it.count >= A_WORD or it.quality > GOOD] or legible
+    if not all(_SHAPES.issuperset(reading.characters) for reading in believed):
         words = [it.text for it in legible if it.count > 1]
         if not words or any(map(is_wide, set("".join(words)))):
             return []

@@ -49,6 +49,8 @@ def without_shared_letters(kept: Sequence[Reading]) -> list[Reading]:
         ):
             right = trimmed[index]
             counts = [count for count in range(1, right.count) if left.text.endswith(right.text[:count])]
+            if left.candidate.origin is Origin.MARK and right.count > 1:
+                counts.append(1)  # a line that reaches into a tick box takes its edge for a bracket
             if count := max((it for it in counts if _lie_together(left, right, it)), default=0):
                 first = count + (right.characters[count] == " ")
                 trimmed[index] = right.at(list(range(first, len(right.characters))))
@@ -56,10 +58,10 @@ def without_shared_letters(kept: Sequence[Reading]) -> list[Reading]:
 
 
 def _lie_together(left: Reading, right: Reading, count: int) -> bool:
-    """Whether the last characters of one are, within half of a letter, where the first of the other are."""
+    """Whether the last characters of one are, within less than a letter, where the first of the other are."""
     ends, starts = left.outline.around(left.bounds[-count:]), right.outline.around(right.bounds[:count])
     distance = np.linalg.norm(ends.mean(axis=(0, 1)) - starts.mean(axis=(0, 1)))
-    return bool(distance < np.linalg.norm(starts[0, 1] - starts[0, 0]) / 2)
+    return bool(distance < max(np.linalg.norm(it[0, 1] - it[0, 0]) for it in (starts, ends)) * 2 / 3)
 
 
 def _is_other_text(smaller: Reading, larger: Reading) -> bool:

@@ -31,7 +31,8 @@ class Curve(NamedTuple):
 
 def is_loose(contour: NDArray[Any], width: float, height: float) -> bool:
     """Whether a long line leaves enough of its rectangle empty that it may be curved."""
-    return 0 < cv2.contourArea(contour) < min(_FILLED * width * height, max(width, height) ** 2 / _SHORTEST)
+    filled = _FILLED * (width - 1) * (height - 1)  # any edge may be a pixel ragged
+    return 0 < cv2.contourArea(contour) < min(filled, max(width, height) ** 2 / _SHORTEST)
 
 
 def curve_of(contour: NDArray[Any], corners: Corners, heat: NDArray[Any]) -> Curve:

@@ -43,6 +43,7 @@ def shapes_in(heat: Heat, profile: DetectionProfile, guard: Guard) -> Iterator[S
     mask: NDArray[Any] = (heat > threshold).view(np.uint8)
     if profile.dilate:
         mask = cv2.dilate(mask, np.ones((2, 2), np.uint8))
+    is_adaptive = profile.scaling == "adaptive"
     contours = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
     if profile.max_contours and len(contours) > profile.max_contours:
         subject = "the detector found {} contours"
@@ -50,11 +51,11 @@ def shapes_in(heat: Heat, profile: DetectionProfile, guard: Guard) -> Iterator[S
     for contour in reversed(contours):  # OpenCV lists them from the bottom up
         guard.checkpoint("detect")
         centre, (width, height), angle = cv2.minAreaRect(contour)
-        if min(width, height) < _MIN_CORE:
+        if min(width, height) < _MIN_CORE - is_adaptive:  # which gives the thinnest a closer look
             continue
         points = cv2.boxPoints((centre, (width, height), angle))
         curve = None
-        if profile.scaling == "adaptive" and is_loose(contour, width, height):
+        if is_adaptive and is_loose(contour, width, height):
             curve = curve_of(contour, from_top_left(points), heat)
             centre, (width, height), angle = cv2.minAreaRect(curve.corners.astype(np.float32))
         score = (curve.heat if curve else _mean_inside(heat, points)) / certain

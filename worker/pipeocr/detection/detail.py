@@ -1,6 +1,7 @@
 """Tells, with no model, which parts of a view have anything on them and which look like small print."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,9 +9,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeocr.values.candidate import Candidate
 from pipeocr.values.geometry import Box
 from pipeocr.values.resample import grey
 from pipeocr.values.view import View
+
+Cells = NDArray[np.bool_]
 
 CELL = 16
 # Black print on white gives cells of 40 to 90.
@@ -58,15 +62,27 @@ class Detail:
         left, top, width, height = cv2.boundingRect(is_marked.view(np.uint8))
         return Box(left * CELL, top * CELL, (left + width) * CELL, (top + height) * CELL)
 
-    def like_print(self) -> NDArray[np.bool_]:
+    def under(self, candidates: Sequence[Candidate]) -> Cells:
+        cells = np.zeros_like(self.across)
+        for corners in (corners for candidate in candidates for corners in candidate.sections):
+            cv2.fillConvexPoly(cells, (corners // CELL).astype(np.int32), (1,))
+        return cells.view(bool)
+
+    def like_print(self) -> Cells:
         """Cells with many edges both ways: letters have them, and rules, frames and shading do not."""
         both = np.minimum(self.across, self.down)
         return np.asarray(both >= np.clip(int(both.max()) // 4, 1, 14))
 
-    def like_faint_print(self) -> tuple[NDArray[np.bool_], float]:
+    def like_faint_print(self) -> tuple[Cells, float]:
         """Cells with weak edges both ways and no strong one near, on clean paper; and the gain that they need."""
         both, either = np.minimum(self.across, self.down), np.maximum(self.across, self.down)
         nearby = cv2.dilate(either, np.ones((3, 3), np.uint8))
         is_clean = np.count_nonzero(both) < 0.7 * both.size
         faint = is_clean & (both > 0) & (nearby < either.max() // 3) & (nearby < _FAINT)
         return faint, 40 / int(np.sort(either[faint])[faint.sum() * 9 // 10]) if faint.any() else 1.0
+
+
+def in_runs(cells: Cells, length: int) -> Cells:
+    """Those that lie in a row of this many, as a word does. Specks and the crossings of rules do not."""
+    run = np.ones((1, length), np.uint8)
+    return cv2.morphologyEx(cells.view(np.uint8), cv2.MORPH_OPEN, run, borderValue=(0,)) > 0

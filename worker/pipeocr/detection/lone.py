@@ -47,10 +47,8 @@ def with_lone_characters(candidates: list[Candidate], marks: Marks) -> list[Cand
         elif 2 * sum(cell.width > _SQUARE * cell.height for cell in cells) > len(cells) > 1:
             found.append(replace(candidate, origin=Origin.GUESS))  # it may yet be a vertical or sideways line
         if cells:
-            found += [
-                Candidate(marks.view, _frame(it, it.height, marks), candidate.score, Origin.CELL)
-                for it in cells
-            ]
+            frames = (_frame(cell, cell.height, marks) for cell in cells)
+            found += [Candidate(marks.view, frame, candidate.score, Origin.CELL) for frame in frames]
             heights += [cell.height for cell in cells]
             framed.append(index)
     line = median_high([it.thickness * marks.scale for it in found] or [_LINE * marks.sizes[:, 1].max()])
@@ -59,11 +57,10 @@ def with_lone_characters(candidates: list[Candidate], marks: Marks) -> list[Cand
     boxes = np.array([(it.height, it.thickness) for it in candidates] + [(0, 0)])[owners] * marks.scale
     is_dash = np.isin(owners, narrow) & (marks.sizes[:, 0] > 2 * marks.sizes[:, 1])
     loose = (marks.sizes[:, 1] > boxes[:, 0]) & ~np.isin(owners, framed) | is_dash | (boxes[:, 1] > 2 * line)
-    missed = list(_missed(marks, loose, line, median_high(heights or [0])))
-    is_clean = len(missed) <= _MOST_FOR_EACH_LINE * len(found) + _MOST_ANYWAY and (
-        found or len(loose) <= _MOST_ANYWAY
-    )
-    return found + missed if is_clean else found
+    guesses = _missed(marks, loose, line, median_high(heights or [0]))
+    missed = [it for frame in guesses if (it := Candidate(marks.view, frame, 0, Origin.MARK)).is_on_paper]
+    is_dirty = (len(missed) if found else len(loose)) > _MOST_FOR_EACH_LINE * len(found) + _MOST_ANYWAY
+    return found if is_dirty else found + missed
 
 
 def _cells(candidate: Candidate, marks: Marks, owned: Sequence[int]) -> list[Box]:
@@ -91,7 +88,7 @@ def _cells(candidate: Candidate, marks: Marks, owned: Sequence[int]) -> list[Box
     return cells if is_column else []
 
 
-def _missed(marks: Marks, loose: NDArray[np.bool_], line: float, digit: float) -> Iterator[Candidate]:
+def _missed(marks: Marks, loose: NDArray[np.bool_], line: float, digit: float) -> Iterator[Corners]:
     """Words and dashes that no candidate holds, with nothing else close to them.
 
     A bar is a piece of a rule, unless it is as high as the page's lone `digit`s.
@@ -100,36 +97,28 @@ def _missed(marks: Marks, loose: NDArray[np.bool_], line: float, digit: float) -
     small = (np.maximum(widths, heights) < 3 * line) & (widths * heights > 2)
     letters = loose & small & (heights > max(5, _LETTER * line)) & (heights < 1.2 * line)
     dashes = loose & (heights < _DASH * line) & (widths > np.maximum(_DASH * line, heights)) & (widths < line)
-    if letters.any():
-        others = _Counter(marks, small & ~letters & (heights > line / 4))
-        for word in _words(marks.boxes[letters], round(_KERNING * line)):
-            is_bar = word.width < _BAR * word.height and abs(word.height - digit) > digit / 8
-            if (
-                not is_bar
-                and word.height < 1.2 * line
-                and not others.near(word, line * _KERNING * 1.5, line / 2)
-            ):
-                yield from _on_paper(marks, _frame(word, word.height, marks))
-    if dashes.any():
-        others = _Counter(marks, small | dashes)
-        for dash in map(Box._make, marks.boxes[dashes].tolist()):
-            if others.near(dash, _LINE * line, line / 2) == 1:
-                yield from _on_paper(marks, _frame(dash, line / _LINE, marks))
+    words = _words(marks.boxes[letters], round(_KERNING * line)) if letters.any() else []
+    crowds = _crowds(marks, small & ~letters & (heights > line / 4), words, 1.5 * _KERNING * line, line / 2)
+    for word, crowd in zip(words, crowds, strict=True):
+        is_bar = word.width < _BAR * word.height and abs(word.height - digit) > digit / 8
+        if not is_bar and not crowd and word.height < 1.2 * line:
+            yield _frame(word, word.height, marks)
+    strokes = list(map(Box._make, marks.boxes[dashes].tolist()))
+    for dash, crowd in zip(
+        strokes, _crowds(marks, small | dashes, strokes, _LINE * line, line / 2), strict=True
+    ):
+        if crowd == 1:
+            yield _frame(dash, line / _LINE, marks)
 
 
-class _Counter:
-    """Counts some of the marks around any box, in constant time."""
-
-    def __init__(self, marks: Marks, chosen: NDArray[np.bool_]) -> None:
-        centres = np.zeros(marks.boxes[:, :1:-1].max(axis=0), np.uint8)
-        centres[tuple(marks.centres[chosen].T[::-1])] = 1
-        self._sums, self._size = cv2.integral(centres), centres.shape[::-1]
-
-    def near(self, box: Box, across: float, down: float) -> int:
-        grown = np.array(box) + np.array([-across, -down, across, down])
-        left, top, right, bottom = Box.around(grown).within(*self._size)
-        sums = self._sums
-        return int(sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left])
+def _crowds(
+    marks: Marks, chosen: NDArray[np.bool_], boxes: list[Box], across: float, down: float
+) -> list[int]:
+    """For each box, how many of the chosen marks have their centres in it or this close to it."""
+    centres = np.zeros(marks.boxes[:, :1:-1].max(axis=0), np.uint8)
+    centres[tuple(marks.centres[chosen].T[::-1])] = 1
+    grown = map(Box.around, np.reshape(boxes, (-1, 4)) + np.array([-across, -down, across, down]))
+    return [int(np.count_nonzero(box.within(*centres.shape[::-1]).of(centres))) for box in grown]
 
 
 def _words(letters: NDArray[np.int32], gap: int) -> list[Box]:
@@ -149,10 +138,4 @@ def _frame(ink: Box, letter: float, marks: Marks) -> Corners:
     """The room that a line gives to characters of this height."""
     x, y = (ink.left + ink.right) / 2, (ink.top + ink.bottom) / 2
     across, down = max(ink.width / 2 + letter / 4, 0.6 * letter), _LINE * letter / 2
-    return marks.to_view(rectangle(x - across, y - down, x + across, y + down))
-
-
-def _on_paper(marks: Marks, corners: Corners) -> Iterator[Candidate]:
-    candidate = Candidate(marks.view, corners, 0, Origin.MARK)
-    if candidate.is_on_paper:
-        yield candidate
+    return rectangle(x - across, y - down, x + across, y + down) / marks.scale + marks.window[:2]

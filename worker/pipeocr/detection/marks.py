@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeocr.values.candidate import Candidate
-from pipeocr.values.geometry import Box, Corners, Floats
+from pipeocr.values.geometry import Box
 from pipeocr.values.resample import grey, upright_crop
 from pipeocr.values.view import View
 
@@ -18,6 +18,12 @@ from pipeocr.values.view import View
 _APART, _SAMPLES = 8, 9
 # Fewer marks than this say nothing about the size of the print.
 _ENOUGH = 30
+# A taller mark is a frame or a picture.
+_TALLEST = _APART * _SAMPLES
+# A capital is this many times as high as a small letter.
+_CAPITAL = 1.4
+# A mark under this share of the usual height is no whole letter.
+_PIECE = 0.55
 
 
 @dataclass(frozen=True)
@@ -39,7 +45,9 @@ class Marks:
         paper = cv2.medianBlur(samples, _SAMPLES)[_SAMPLES:-_SAMPLES, _SAMPLES:-_SAMPLES]
         ink: NDArray[Any] = cv2.absdiff(pixels, cv2.resize(paper, size))
         ink = cv2.threshold(ink, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[1]
-        boxes = cv2.connectedComponentsWithStats(ink)[2][1:, :4].astype(np.int32)
+        # OpenCV's default algorithm takes twice as long to gather the boxes.
+        stats = cv2.connectedComponentsWithStatsWithAlgorithm(ink, 8, cv2.CV_32S, cv2.CCL_BBDT)[2]
+        boxes = stats[1:, :4].astype(np.int32)
         boxes[:, 2:] += boxes[:, :2]
         return boxes
 
@@ -51,13 +59,26 @@ class Marks:
     def centres(self) -> NDArray[np.int32]:
         return (self.boxes[:, :2] + self.boxes[:, 2:]) // 2
 
-    def letter_height(self) -> float | None:
-        """That of a document's small letters, in the view's pixels, if there are enough to tell."""
+    @cached_property
+    def letter_height(self) -> float:
+        """That of the smallest letters, or 0 if there are too few. Each counts by its width, so specks hardly do."""
         widths, heights = self.sizes.T
-        letters = heights[(heights > 2) & (widths < 3 * heights)]
-        if len(letters) < _ENOUGH:
-            return None
-        return float(np.sort(letters)[len(letters) * 2 // 5]) / self.scale
+        is_letter = (heights > 2) & (widths < 3 * heights) & (heights < _TALLEST)
+        if np.count_nonzero(is_letter) < _ENOUGH:
+            return 0
+        total = np.bincount(heights[is_letter], widths[is_letter]).cumsum()
+        small, usual, tall = total.searchsorted(total[-1] * np.array([0.1, 0.4, 0.8])).tolist()
+        # The smallest may be pieces of broken type or of Chinese characters. And a page may have only capitals.
+        return float(min(max(small, usual * _PIECE), tall / _CAPITAL))
+
+    def stray_letters(self, candidates: Sequence[Candidate]) -> NDArray[np.intp]:
+        """Where in the view there are marks of a letter's shape that no candidate holds."""
+        (widths, heights), least = self.sizes.T, self.letter_height
+        is_letter = (
+            (least <= heights) & (heights < 3 * least) & (widths < 2 * heights) & (heights < 4 * widths)
+        )
+        strays = self.centres[is_letter & (self.owners(candidates) < 0)]
+        return np.asarray(strays / self.scale + self.window[:2], np.intp)
 
     def owners(self, candidates: Sequence[Candidate]) -> NDArray[np.intp]:
         """For each mark, the index of the smallest candidate that holds its centre, or -1."""
@@ -65,10 +86,6 @@ class Marks:
         owners = np.full((rows.max() + 1, columns.max() + 1), -1, np.int32)
         for index, candidate in sorted(enumerate(candidates), key=lambda pair: -pair[1].area):
             for corners in candidate.sections:
-                cv2.fillConvexPoly(
-                    owners, ((corners - self.window[:2]) * self.scale).astype(np.int32), (index,)
-                )
+                inside = (corners - self.window[:2]) * self.scale
+                cv2.fillConvexPoly(owners, inside.astype(np.int32), (index,))
         return np.asarray(owners[rows, columns], np.intp)
-
-    def to_view(self, corners: Floats) -> Corners:
-        return corners / self.scale + self.window[:2]

@@ -43,6 +43,8 @@ class Box(NamedTuple):
 
     def within(self, width: int, height: int) -> "Box":
         left, top, right, bottom = self
+        if 0 <= left <= right <= width and 0 <= top <= bottom <= height:
+            return self
         return Box(
             min(max(left, 0), width),
             min(max(top, 0), height),

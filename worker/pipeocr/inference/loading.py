@@ -3,7 +3,7 @@
 It imports little, so that the sessions can be under way while the stages are still being imported.
 """
 
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 from pipeocr.bundles import Bundle
@@ -26,12 +26,11 @@ def open_sessions(bundle: Bundle, threads: int, provider: str) -> Sessions:
         from .batched import batched_models
 
         models = batched_models(bundle)
-    with ThreadPoolExecutor(1, "pipeocr-load") as beside:
-        detector = beside.submit(Session, models[0], "detect", threads=threads, provider=provider)
-        reader = beside.submit(open_reader, bundle)
-        recogniser = Session(models[1], "recognise", provider=provider)
+    # One after another: more threads would only take a core from the imports, which last longer than all three.
+    opened = partial(Session, provider=provider, is_fused=bundle.precision == "int8")
+    detector, recogniser = opened(models[0], "detect", threads=threads), opened(models[1], "recognise")
     _check_classes(recogniser, bundle)
-    return Sessions(detector.result(), recogniser, reader.result(), are_batched)
+    return Sessions(detector, recogniser, open_reader(bundle), are_batched)
 
 
 def wants_batches(provider: str) -> bool:

@@ -31,12 +31,17 @@ def provider_named(name: str) -> str:
 
 
 class Session:
-    def __init__(self, model: bytes, stage: Stage, *, threads: int = 1, provider: str = "cpu") -> None:
+    def __init__(
+        self, model: bytes, stage: Stage, *, threads: int = 1, provider: str = "cpu", is_fused: bool = False
+    ) -> None:
+        """A model that `is_fused` has nothing to gain from the optimiser, which takes half of the loading."""
         self._stage = stage
         self.requested_provider = provider_named(provider)
         options = onnxruntime.SessionOptions()
         options.log_severity_level = _FATAL
         options.intra_op_num_threads = threads
+        if is_fused:
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.enable_mem_pattern = False  # it keeps a plan for every input shape that it has seen
         options.add_session_config_entry("session.force_spinning_stop", "1")
         onnxruntime.set_default_logger_severity(_FATAL)

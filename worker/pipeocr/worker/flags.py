@@ -1,6 +1,7 @@
 """The worker's command line."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ def parse() -> Flags:
         description="Answers OCR requests from stdin on stdout, until stdin closes.",
         epilog="""example: echo '{"image":{"path":"page.png"}}' | python -B ocr_worker.py""",
         allow_abbrev=False,
+        formatter_class=partial(argparse.HelpFormatter, width=100),  # asking the terminal takes 3 ms
     )
     add = parser.add_argument
     add("--bundle", default=Settings().bundle, help="a name or a manifest's path (default: %(default)s)")

@@ -1,7 +1,6 @@
 """What detection hands to recognition: a place where there may be a line of text."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -12,7 +11,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from .geometry import Box, Corners, Floats, turned
+from .geometry import Box, Corners, Floats, rectangle, turned
 from .outline import Outline
 from .view import View, is_paper
 
@@ -20,6 +19,8 @@ from .view import View, is_paper
 UPRIGHT, UPWARDS, UPSIDE_DOWN, DOWNWARDS = range(4)
 # In heights of a line: how far around it to look for paper. A sign in a street is smaller than that.
 _SURROUNDINGS = 5
+# So many boxes are compared at once with those beside them.
+_BAND = 128
 
 
 class Origin(Enum):
@@ -95,31 +96,14 @@ class Candidate:
         return Outline(corners, -self.bend[::-1] if from_its_own else self.bend)
 
 
-def overlaps(
-    candidates: Sequence[Candidate], others: Sequence[Candidate]
-) -> Iterator[list[tuple[int, float]]]:
+def overlaps(candidates: Sequence[Candidate], others: Sequence[Candidate]) -> list[list[tuple[int, float]]]:
     """For each of `candidates`, the index of each of `others` that it overlaps, and the area that they share."""
-    if not others or not candidates:
-        yield from ([] for _ in candidates)
-        return
-    # Only those that meet in a square of a grid are compared, so the time grows as their number does.
-    side = 2 * math.sqrt(sum(other.area for other in others) / len(others))
-    theirs = [other.box for other in others]
-    grid: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
-    for index, box in enumerate(theirs):
-        for square in _squares(box, side):
-            grid[square].append(index)
-    for candidate in candidates:
-        box = candidate.box
-        near = sorted({index for square in _squares(box, side) for index in grid.get(square, ())})
-        yield [
-            (index, area)
-            for index in near
-            if others[index] is not candidate
-            and others[index].view is candidate.view
-            and box.overlaps(theirs[index])
-            and (area := _shared(candidate, others[index]))
-        ]
+    found: list[list[tuple[int, float]]] = [[] for _ in candidates]
+    for index, at in _boxes_that_meet(_bounds(candidates), _bounds(others)) if candidates and others else ():
+        one, other = candidates[index], others[at]
+        if one is not other and one.view is other.view and (area := _shared(one, other)):
+            found[index].append((at, area))
+    return found
 
 
 def shares_covered(candidates: Sequence[Candidate], others: Sequence[Candidate]) -> list[float]:
@@ -134,9 +118,20 @@ def longest_first(candidates: Sequence[Candidate]) -> list[Candidate]:
     return sorted(candidates, key=lambda candidate: candidate.thickness / candidate.length)
 
 
-def _squares(box: Box, side: float) -> Iterator[tuple[int, int]]:
-    left, top, right, bottom = (int(edge // side) for edge in box)
-    return product(range(left, right + 1), range(top, bottom + 1))
+def _bounds(candidates: Sequence[Candidate]) -> Floats:
+    corners = np.array([it.corners if it.bend is None else rectangle(*it.box) for it in candidates])
+    return np.hstack([corners.min(axis=1), corners.max(axis=1)])
+
+
+def _boxes_that_meet(ours: Floats, theirs: Floats) -> Iterator[tuple[int, int]]:
+    """A band of the page at a time, so that the work grows about as the number of boxes does."""
+    order = np.argsort(ours[:, 1])
+    for band in np.split(order, range(_BAND, len(order), _BAND)):
+        left, top, right, bottom = ours[band].T[..., None]
+        near = np.flatnonzero((theirs[:, 1] < bottom.max()) & (theirs[:, 3] > top.min()))
+        lefts, tops, rights, bottoms = theirs[near].T
+        rows, columns = np.nonzero((left < rights) & (lefts < right) & (top < bottoms) & (tops < bottom))
+        yield from zip(band[rows].tolist(), near[columns].tolist(), strict=True)
 
 
 def _shared(one: Candidate, other: Candidate) -> float:

@@ -1,8 +1,11 @@
+import numpy as np
 import pytest
 
 from pipeocr.acceptance import Reason, accept
 from pipeocr.acceptance.warnings import warnings_of
 from pipeocr.values.candidate import Origin
+from pipeocr.values.view import View
+from support.drawing import Sheet
 from support.fakes import PHOTO_VIEW, candidate, reading
 
 LINE, CELL = (100, 100, 400, 130), (100, 100, 125, 130)
@@ -144,3 +147,16 @@ def test_a_doubtful_letter_does_not_make_text_of_the_strokes_around_it():
     strokes = [reading("I", candidate(left, 100, left + 25, 130)) for left in (200, 300)]
     assert outcome(reading("à", candidate(*CELL), 0.7), *strokes) == [Reason.NOT_TEXT] * 3
     assert outcome(reading("à", candidate(*CELL)), *strokes) == [None] * 3
+
+
+@pytest.mark.parametrize(
+    ("rest", "is_warned_of"), [("speckle", False), ("in full", True), ("....... 17", True)]
+)
+def test_unread_print_is_warned_of_and_speckled_shading_is_not(rest, is_warned_of):
+    sheet = Sheet(500, 200, mode="L")
+    sheet.write(100, 100, "Total due" if rest == "speckle" else f"Total due {rest}", 24)
+    if rest == "speckle":
+        for x, y in np.random.default_rng(0).integers((220, 100), (400, 130), (80, 2)).tolist():
+            sheet.draw.rectangle((x, y, x + 1, y + 1), "black")
+    where = candidate(*LINE, view=View.of(np.asarray(sheet.image)))
+    assert bool(accept([reading("Total due", where, unread=6)]).partly_read) is is_warned_of

@@ -8,6 +8,7 @@ from pipeocr.values.reading import Reading
 from .combs import with_combs_joined
 from .evidence import Reason, fault_of, is_partly_read, mere_shapes
 from .rivals import one_for_each_ink, without_shared_letters
+from .speckle import is_speckled
 
 __all__ = ["Reason", "Verdict", "accept"]
 
@@ -44,5 +45,9 @@ def accept(
     return Verdict(
         kept if plain else with_combs_joined(without_shared_letters(kept)),
         rejected,
-        [it for it in kept if not has_allowlist and is_partly_read(it)],
+        [
+            it
+            for it in kept
+            if not has_allowlist and is_partly_read(it) and (it.script or not is_speckled(it))
+        ],
     )

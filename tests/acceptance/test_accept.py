@@ -160,3 +160,15 @@ def test_unread_print_is_warned_of_and_speckled_shading_is_not(rest, is_warned_o
             sheet.draw.rectangle((x, y, x + 1, y + 1), "black")
     where = candidate(*LINE, view=View.of(np.asarray(sheet.image)))
     assert bool(accept([reading("Total due", where, unread=6)]).partly_read) is is_warned_of
+
+
+@pytest.mark.parametrize(("is_ruled", "texts"), [(True, ["OKB"]), (False, ["O K", "B"])])
+def test_boxes_of_a_comb_that_were_read_as_one_line_are_joined_to_the_rest(is_ruled, texts):
+    sheet = Sheet(400, 300, mode="L")
+    for x in (130, 160) * is_ruled:
+        sheet.draw.line((x, 98, x, 134), "black", 2)
+    view = View.of(np.asarray(sheet.image))
+    both = reading("O K", candidate(100, 100, 160, 130, view=view))
+    both.bounds[:] = [(0.15, 0.2, 0.35, 0.8), (0.35, 0, 0.65, 1), (0.5, 0, 0.85, 1)]
+    kept = accept([both, reading("B", candidate(162, 100, 188, 130, view=view))]).kept
+    assert [it.text for it in kept] == texts

@@ -42,6 +42,16 @@ def test_a_core_must_be_three_pixels_thick_and_five_when_grown():
     assert not found(bar(height=4), unclip=0.5)
 
 
+def test_a_round_core_stands_upright_and_a_long_one_keeps_its_tilt():
+    rows, columns = np.indices((64, 160))
+    for length, is_level in ((8, True), (40, False)):
+        along, across = np.abs(columns - 80 + rows - 32), np.abs(columns - 80 - rows + 32)
+        ((corners, _),) = found(
+            np.float32((along < length) & (across < 8)), scaling="adaptive", min_score=0.4
+        )
+        assert (corners[0, 1] == corners[1, 1]) == is_level
+
+
 def test_dilation_adds_a_pixel_and_the_score_is_of_the_original():
     ((corners, score),) = found(bar(), dilate=True, unclip=0)
     assert sides(corners) == pytest.approx((101, 11))

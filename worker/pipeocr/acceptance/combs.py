@@ -13,13 +13,16 @@ from pipeocr.values.resample import grey, line_crop
 
 # From one box to the next, in heights of a line. A table's cells are wider, or have others this close below.
 _PITCH = 1.8
+# The letters of a word are closer than this.
+_LEAST_PITCH = 0.75
 # A divider differs from the paper by this many levels, over this share of the height that is looked at.
 _CONTRAST, _TICK = 40, 0.25
 _SAMPLES = 24
 
 
 def with_combs_joined(readings: Sequence[Reading]) -> list[Reading]:
-    lone = [it for it in readings if it.count == 1 and it.text.isalnum() and it.text.isascii()]
+    readings = [cell for reading in readings for cell in _boxed_characters(reading)]
+    lone = [it for it in readings if it.count == 1 and _is_plain(it.text)]
     in_tables = {it for pair in _neighbours(lone, 0, _PITCH) for it in pair}
     following = {
         one: other
@@ -34,6 +37,29 @@ def with_combs_joined(readings: Sequence[Reading]) -> list[Reading]:
                 cells.append(following[cells[-1]])
             joined.append(_as_one(cells) if len(cells) > 1 else reading)
     return joined
+
+
+def _is_plain(text: str) -> bool:
+    return text.isascii() and text.replace(" ", "").isalnum()
+
+
+def _boxed_characters(reading: Reading) -> list[Reading]:
+    """Each character by itself, if the detector has taken a few boxes for one line. Otherwise the reading."""
+    outline, count = reading.outline, reading.count
+    if not (1 < count < outline.aspect / _LEAST_PITCH and _is_plain(reading.text)) or reading.vertical:
+        return [reading]
+    printed = [at for at, character in enumerate(reading.characters) if character != " "]
+    # The bounds of the others may take in a divider, and the line may be as high as the boxes.
+    left, top, right, bottom = min(reading.bounds[printed].tolist(), key=lambda it: it[2] - it[0])
+    if (right - left) * count > 1 / 2:  # they are only wide letters
+        return [reading]
+    cells, room = [], (bottom - top) / 4
+    for place, at in enumerate(printed):
+        box = outline.part((place + 0.1) / count, top - room, (place + 0.9) / count, bottom + room)
+        one, bounds = reading.at([at]), np.array([[0.0, 0, 1, 1]])
+        where = replace(one.candidate, corners=box.corners, bend=None)
+        cells.append(replace(one, candidate=where, outline=box, bounds=bounds))
+    return cells if all(map(_is_divided, cells, cells[1:])) else [reading]
 
 
 def _neighbours(cells: Sequence[Reading], across: float, down: float) -> list[tuple[Reading, Reading]]:

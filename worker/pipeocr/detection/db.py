@@ -53,6 +53,9 @@ def shapes_in(heat: Heat, profile: DetectionProfile, guard: Guard) -> Iterator[S
         centre, (width, height), angle = cv2.minAreaRect(contour)
         if min(width, height) < _MIN_CORE - is_adaptive:  # which gives the thinnest a closer look
             continue
+        if is_adaptive and max(width, height) < 2 * min(width, height):  # the tilt of a round core is chance
+            near, far = contour.min(axis=(0, 1)), contour.max(axis=(0, 1))
+            centre, (width, height), angle = ((near + far) / 2).tolist(), (far - near).tolist(), 0
         points = cv2.boxPoints((centre, (width, height), angle))
         curve = None
         if is_adaptive and is_loose(contour, width, height):

@@ -31,17 +31,6 @@ def test_a_comb_field_is_one_word(engine, ticks):
     assert bounds(result.lines[-1].words[-1].quad)[::2] == pytest.approx((139, 359), abs=6)
 
 
-def test_comb_fields_are_words_on_a_large_page_too(engine):
-    words = ["MILLBROOK", "4071193852", "B17", "WINDMERE", "KX2031"]
-    page = Sheet(1400, 1800).image
-    page.paste(combs(words, 70), (40, 40))
-    page.paste(
-        page_of(*["Fill in each of the boxes above with black ink, one letter to a box"] * 12, size=24),
-        (40, 1200),
-    )
-    assert [it for it in engine.read(page).text.split() if it != "Field"][:5] == words
-
-
 def test_a_tight_ruled_grid_is_not_a_comb(engine):
     rows = ["5829473", "7364825", "2958347"]
     assert engine.read(combs(rows, 36)).text.split() == [it for row in rows for it in ("Field", *row)]

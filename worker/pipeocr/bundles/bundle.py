@@ -1,6 +1,5 @@
 """Loading a bundle: each file is read once and checked, and everything after that uses those bytes."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,7 +8,7 @@ from pipeocr_protocol import OcrError
 
 from . import dictionary, languages
 from .manifest import DEFAULT_BUNDLE, Manifest, Precision
-from .store import File, Layout, Location, Snapshot
+from .store import Layout, Location, Snapshot
 
 
 @dataclass(frozen=True)
@@ -57,8 +56,7 @@ def load(
     """A built-in bundle by name, or any other by its manifest's path; in int8 where it has that."""
     layout = Layout(bundle, models)
     manifest, files = layout.manifest, layout.by_role(precision)
-    with ThreadPoolExecutor() as pool:  # reading and hashing both release the GIL
-        snapshots = dict(zip(files, pool.map(File.snapshot, files.values()), strict=True))
+    snapshots = {role: file.snapshot() for role, file in files.items()}
     recogniser, reader = snapshots["recogniser"], None
     if manifest.reader:
         weights = manifest.reader.trunks[recogniser.sha256].weights

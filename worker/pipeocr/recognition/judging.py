@@ -14,7 +14,7 @@ from .words import word_edges
 
 # What the reader can write and the full model cannot, or only badly: Greek, Cyrillic, Hangul, Vietnamese and
 # Turkish letters, raised digits, tick boxes and some quotes. Then the scripts that neither can read.
-_READERS_OWN = re.compile(
+_READERS_OWN = (
     "[\u0386-\u04ff\uac00-\ud7a3\u1ea0-\u1ef9ıİ⁰¹²³⁴-⁹☐☑☒„‹›№¡" + "".join(SCRIPTS.keys() - {CJK}) + "]"
 )
 # A Greek or Cyrillic letter between two that only Latin has is a misreading.
@@ -37,7 +37,7 @@ class _Word(NamedTuple):
 
 
 def has_own_letters(text: str) -> bool:
-    return not text.isascii() and bool(_READERS_OWN.search(text))
+    return not text.isascii() and bool(re.search(_READERS_OWN, text))
 
 
 def judged(first: Transcript, second: Transcript, open_words: Sequence[bool]) -> Transcript:

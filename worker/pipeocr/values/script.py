@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cache
 
-_WIDE = re.compile(
+# Wide ranges take milliseconds to compile, so that is left until a page needs it.
+_WIDE = (
     "[\u1100-\u115f\u2e80-\u303e\u3041-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff60"
     "\U00020000-\U0003ffff]+"
 )
@@ -21,7 +22,7 @@ Order = list[tuple[int, str]]
 
 def is_wide(text: str) -> bool:
     """Whether it is all Chinese, Japanese or Korean, with the punctuation that goes with them."""
-    return bool(_WIDE.fullmatch(text))
+    return not text.isascii() and bool(re.fullmatch(_WIDE, text))
 
 
 def is_hangul(character: str) -> bool:
@@ -33,7 +34,7 @@ def breadth(text: str) -> int:
     """The length in Latin letters, of which a wide character takes two and a combining mark none."""
     if text.isascii():
         return len(text)
-    narrow = _WIDE.sub("", text)
+    narrow = re.sub(_WIDE, "", text)
     marks = [it for it in _BEYOND_LETTERS.findall(narrow) if unicodedata.category(it) in ("Mn", "Me", "Cf")]
     return 2 * len(text) - len(narrow) - len(marks)
 

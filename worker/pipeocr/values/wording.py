@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from .script import breadth, is_wide
+from .script import breadth, is_hangul, is_wide
 
 _DOT = "[•·▪■□●○◦‣◆◇►▶➢》✓√]"
 _BULLET = f"(?:{_DOT}|[»›*–—-])"
@@ -31,7 +31,6 @@ CAPTION = re.compile(
     r"(?i:table|tab\.|tabelle|tableau|tabla|exhibit|figure|fig\.|figura|abbildung|abb\.|chart|[图圖図表]表?)"
     r" ?(?:[A-Z]{1,2}[-.]?)?[\dIVX][\w.-]*+(?![,)]| [a-z(])"
 )
-_HANGUL = re.compile("[\uac00-\ud7a3]")
 _DIGITS = re.compile(r"[\d.,:/%$€£¥+()-]+")
 
 
@@ -49,7 +48,7 @@ def is_wordy(text: str) -> bool:
 def space_between(line: str, following: str) -> str:
     """What stood where a line was wrapped: nothing in Chinese or Japanese, and otherwise a space."""
     ends = line[-1:] + following[:1]
-    return "" if is_wide(ends) and not _HANGUL.search(ends) else " "
+    return "" if is_wide(ends) and not any(map(is_hangul, ends)) else " "
 
 
 def unwrapped(lines: list[str]) -> str:

@@ -38,7 +38,5 @@ def detect(views: Sequence[View], model: Detector, profile: DetectionProfile, gu
 
 
 def _for_photographs(profile: DetectionProfile) -> DetectionProfile:
-    """The model is faint on signs, so more is let through, and reading tells what is text."""
-    threshold, min_score = profile.threshold / 2, profile.min_score / 2
-    unclip = profile.unclip * 5 / 6  # the lower threshold has widened the cores already
-    return msgspec.structs.replace(profile, threshold=threshold, min_score=min_score, unclip=unclip)
+    """The model is faint on signs, and above all on their first and last letters. Reading them tells what is text."""
+    return msgspec.structs.replace(profile, threshold=profile.threshold / 2, min_score=profile.min_score / 2)

@@ -6,6 +6,8 @@ import unicodedata
 from pipeocr.inference.reader_letters import CJK, CYRILLIC_SHAPES, GREEK_SHAPES, SCRIPTS, UPSIDE_DOWN
 from pipeocr.values.script import is_hangul
 
+from .rare import SYMBOLS, UNLISTED_SYMBOLS, is_cjk
+
 VIETNAMESE = "".join(
     unicodedata.normalize("NFC", vowel + tone)
     for vowel in "aăâeêioôơuưy"
@@ -23,7 +25,7 @@ LIGATURES = {"ﬃ": "ffi", "ﬄ": "ffl", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl"}
 
 # What is drawn, and the class that reads it.
 _FOLDED = str.maketrans(
-    CYRILLIC_SHAPES | GREEK_SHAPES | {"Ð": "Đ", "−": "-", "…": "..."} | LIGATURES
+    CYRILLIC_SHAPES | GREEK_SHAPES | {"Ð": "Đ", "−": "-", "…": "...", "□": "☐"} | LIGATURES
     | dict.fromkeys("●▪■◦", "•")
 )  # fmt: skip
 _LOWER = string.ascii_lowercase + VIETNAMESE + ACCENTED + CYRILLIC + GREEK
@@ -31,15 +33,12 @@ _UPPER = "".join(letter.upper() for letter in _LOWER if len(letter.upper()) == 1
 _READ = _LOWER + _UPPER + string.digits + string.punctuation + JAMO + RAISED + SIGNS + BOXES
 ALPHABET = ("", *sorted(set(_READ.translate(_FOLDED))), *SCRIPTS, UPSIDE_DOWN, " ")
 CLASS_OF = {letter: index for index, letter in enumerate(ALPHABET)}
-
-
-def is_cjk(character: str) -> bool:
-    return "\u3001" <= character <= "\u9fff" or "\uff01" <= character <= "\uff5e"
+BLANK, SPACE, RARE_CLASS = 0, CLASS_OF[" "], CLASS_OF[CJK]
 
 
 def classes_of(character: str) -> tuple[int, ...]:
     """The classes that read a drawn character. Raises KeyError if there are none."""
-    if is_cjk(character):
-        return (CLASS_OF[CJK],)
+    if is_cjk(character) or character in SYMBOLS or character in UNLISTED_SYMBOLS:
+        return (RARE_CLASS,)
     read = unicodedata.normalize("NFD", character) if is_hangul(character) else character.translate(_FOLDED)
     return tuple(CLASS_OF[part] for part in read)

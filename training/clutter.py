@@ -28,7 +28,7 @@ def _laid_over(ink: Ink, other: Ink, matrix: list[list[float]], strength: float)
 
 def _rule(ink: Ink, start: tuple[float, float], end: tuple[float, float], em: float) -> None:
     ends = [(round(x), round(y)) for x, y in (start, end)]
-    cv2.line(ink, ends[0], ends[1], random.choice((1, 1, 0.5)), 1 + int(em * uniform(0, 0.05)))
+    cv2.line(ink, ends[0], ends[1], random.choice((1, 1, 0.5)), 1 + int(em * uniform(0, 0.07)))
 
 
 def neighbours(ink: Ink, at: Extent) -> None:
@@ -38,7 +38,7 @@ def neighbours(ink: Ink, at: Extent) -> None:
 
 
 def underline(ink: Ink, at: Extent) -> None:
-    y, width = at.baseline + uniform(0.04, 0.22) * at.em, ink.shape[1]
+    y, width = at.baseline + uniform(0.01, 0.22) * at.em, ink.shape[1]
     left, right = random.choice(
         ((0, width), (at.left, at.right), (uniform(0, 0.4) * width, uniform(0.6, 1) * width))
     )
@@ -70,9 +70,17 @@ def shading(ink: Ink, at: Extent) -> None:
         )
 
 
+def halftone(ink: Ink, at: Extent) -> None:
+    """A grey field that a copier has turned into dots."""
+    pitch = max(2, round(at.em / uniform(5, 10)))
+    dots = np.zeros_like(ink)
+    dots[::pitch, ::pitch] = dots[pitch // 2 :: pitch, pitch // 2 :: pitch] = uniform(0.5, 1)
+    np.maximum(ink, dots * (noise(ink) > uniform(-2, 0.5)) * min(1, pitch / 4), out=ink)
+
+
 def overprint(ink: Ink, at: Extent) -> None:
     """A stamp or a watermark: larger, paler writing at a slant."""
-    own, strength = ink.copy(), uniform(0.12, 0.55)
+    own, strength = ink.copy(), uniform(0.12, 0.6)
     for _ in range(random.randint(1, 2)):
         centre = (uniform(at.left, at.right), at.baseline + uniform(-0.8, 0.3) * at.em)
         matrix = cv2.getRotationMatrix2D(
@@ -109,6 +117,6 @@ def fold(ink: Ink, at: Extent) -> None:
 
 # With the share of lines that have each.
 CLUTTER = {
-    overprint: 0.035, show_through: 0.02, neighbours: 0.3, underline: 0.08, table_rules: 0.1, specks: 0.04,
-    shading: 0.07, pen_stroke: 0.015, fold: 0.015,
+    overprint: 0.05, show_through: 0.02, neighbours: 0.3, underline: 0.11, table_rules: 0.1, specks: 0.04,
+    shading: 0.07, halftone: 0.015, pen_stroke: 0.015, fold: 0.015,
 }  # fmt: skip

@@ -105,6 +105,14 @@ def worn_type(ink: Ink, em: float) -> Ink:
     return _hardened(np.minimum(ink, 1), uniform(1.5, 5)) * (ink > 0.05)
 
 
+def broken_type(ink: Ink, em: float) -> Ink:
+    """Under-inked or over-exposed, so that hairlines and joins are gone."""
+    ink = _blurred(ink, uniform(0.02, 0.04) * em)
+    ink = ink * (1 + noise(ink, em / 9) * uniform(0.1, 0.3) + noise(ink, em * 1.5) * uniform(0, 0.12))
+    stems = float(np.quantile(ink[::2, ::2][ink[::2, ::2] > 0.15], 0.8)) if ink.max() > 0.4 else 0.3
+    return (ink > stems * uniform(0.5, 0.72)).astype(np.float32)
+
+
 def clogged(ink: Ink, em: float) -> Ink:
     """A copy of a copy, whose strokes have spread until they touch."""
     ink = _blurred(ink, uniform(0.025, 0.045) * em)
@@ -115,50 +123,27 @@ def clogged(ink: Ink, em: float) -> Ink:
 def photo(ink: Ink, em: float) -> Ink:
     """Out of focus or shaken, then sharpened."""
     shaken = cv2.blur(ink, (1 + 2 * int(uniform(0, 0.08) * em), 1 + 2 * int(uniform(0, 0.06) * em)))
-    ink = _blurred(shaken, uniform(0.015, 0.055) * em)
-    gain = uniform(0, 1.2)
+    ink = _blurred(shaken, uniform(0.015, 0.07) * em)
+    gain = random.choice((0, uniform(0, 1.2)))
     return cv2.addWeighted(ink, 1 + gain, _blurred(ink, 0.1 * em), -gain, 0)
 
 
 # With each one's share, and the least em that it leaves legible.
 DAMAGE = {
-    screen: (36, 0), scan: (17, 0), photocopy: (11, 18), fax: (7, 18), thermal: (7, 18), dot_matrix: (2, 26),
-    worn_type: (6, 18), clogged: (4, 26), photo: (10, 0),
+    screen: (27, 0), scan: (17, 0), photocopy: (12, 18), fax: (8, 18), thermal: (7, 18), dot_matrix: (2, 26),
+    worn_type: (6, 18), broken_type: (5, 26), clogged: (5, 26), photo: (13, 0),
 }  # fmt: skip
 
 
-def _stamped(pixels: Ink, ink: Ink, em: float) -> Ink:
-    """Under a stamp in another colour, whose large letters are made from the line's own."""
-    height, width = ink.shape
-    centre = (uniform(0, width), height * uniform(0.3, 0.7))
-    matrix = cv2.getRotationMatrix2D(centre, random.choice((-1, 1)) * uniform(5, 30), uniform(1.3, 2.4))
-    stamp = cv2.warpAffine(np.clip(ink * 2.5 - 0.4, 0, 1), matrix, (width, height))
-    x, run = round(uniform(0, width)), round(random.choice((uniform(-9, 9), uniform(-1, 1))) * em)
-    cv2.line(stamp, (x, 0), (x + run, height), 1, 1 + int(em * uniform(0.05, 0.17)))
-    # In blue, green and red: a red, a blue, a violet and a green.
-    colour = np.array(
-        random.choice(((60, 50, 225), (60, 50, 225), (200, 80, 40), (180, 60, 130), (70, 150, 40)))
-    )
-    cover, under = stamp[..., None] * uniform(0.5, 0.85), np.atleast_3d(pixels)
-    stamped: Ink = under + cover * (colour * (under / 255 if random.random() < 0.6 else 1) - under)
-    return stamped
-
-
 def printed(ink: Ink, em: float, *, is_screen: bool) -> NDArray[np.uint8]:
-    """Ink on paper, in grey or in colour."""
-    paper: Any = min(255, uniform(215, 330) if is_screen else uniform(150, 310))
-    dark: Any = random.choices((0, uniform(0, 0.35), uniform(0.3, 0.75)), (4, 5, 1))[0] * paper
+    """Ink on paper."""
+    paper = min(255, uniform(200, 330) if is_screen else uniform(120, 330))
+    dark = random.choices((0, uniform(0, 0.35), uniform(0.3, 0.75)), (4, 5, 1))[0] * paper
     if not is_screen:
         ink = ink + noise(ink, random.choice((1, 1, 2))) * uniform(0, 0.07) * random.random()
         if random.random() < 0.3:  # shadows and stains
             ink = ink + noise(ink, em * uniform(1, 6)) * uniform(0, 0.1)
     pixels = ink * (dark - paper) + paper
-    if random.random() < 0.25:
-        tint = random.choice((40, 170))
-        ends = [(paper - uniform(0, 35), min(dark + uniform(0, tint), paper * 0.8)) for _ in range(3)]
-        pixels = cv2.merge([ink * (low - high) + high for high, low in ends])
-    if random.random() < 0.025:
-        pixels = _stamped(pixels, ink, em)
     if random.random() < (0.22 if is_screen else 0.04):
         pixels = 255 - pixels
     image: NDArray[np.uint8] = np.clip(pixels, 0, 255).astype(np.uint8)

@@ -18,20 +18,29 @@ from PIL import ImageFont
 _HELD_OUT = re.compile(r"(Open Sans|Carlito|Inter|JetBrains Mono)\b|Noto Serif( Display)?$")
 # Symbols, ornaments, hairlines and small capitals: their glyphs are not what their characters say.
 _UNFIT = re.compile(
-    r"(?i)math|symbol|D05|initial|keyboard|hairline|thin|caps|SC\b|smallc|dunh|unsl|outline|shadow|_K\b|_I\b"
+    r"(?i)math|symbol|D05|initial|keyboard|hairline|thin|caps|(?<!CJK )SC\b|smallc|dunh|unsl|outline|shadow|_K\b|_I\b"
     r"|guides|OCRB[EFXLS]|cmun(ui|ci|vi|u)|Dinaru|Pilgi|Headline|Half|OCRBold|OCRItalic|Serif Extra|Demi"
-    r"|Clear Sans Medium|Spleen.(5|6|32)x"
+    r"|Clear Sans Medium|Spleen.(5|6|32)x|Braille|WenKai Mono|unifont_"
 )
+# Their one weight calls itself regular.
+_HEAVY = re.compile(r"Anton|Alfa Slab|Black|Russo|Fatface|Lobster|Fjalla|League Gothic|Jua|Do Hyeon")
 # Most print is in these, or in fonts of the same design.
 _COMMON = re.compile(
     r"Liberation|DejaVu (Sans|Serif|Sans Mono)$|Nimbus|Noto Sans$|Roboto$|Noto Sans CJK|Nanum(Gothic|Myeongjo)$"
+    r"|Noto Serif CJK SC|Fandol(Song|Hei)|AR PL Sungti|Arimo|Tinos|TeX ?Gyre ?(Heros|Termes|Cursor)$"
 )
-_RARE = re.compile(r"CMU|Latin Modern|ADF|Routed|Caveat|Patrick|Chorus|Z003|Comic|3270|GFS|OCRA|Spleen")
+_RARE = re.compile(
+    r"CMU|Latin Modern|ADF|Routed|Caveat|Patrick|Chorus|Z003|Comic|3270|GFS|OCRA|Spleen|Architects|Indie|Kalam|Shadows"
+    r"|Gochi|Reenie|Nothing|Covered|Homemade|Script|Lobster|Pacifico|Aurore|Cursive|Sriracha|Pangolin|Mali|Itim|Gaegu"
+    r"|Ma Shan|ZCOOL|Handjet|Pixelify|Tiny5|Black Han|Fatface|Alfa Slab|Syne"
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Face:
     path: str
+    # Within a collection.
+    index: int
     weight: int
     italic: bool
     monospaced: bool
@@ -75,9 +84,11 @@ class Fonts:
     def __init__(self, folder: Path, *, held_out: bool = False) -> None:
         found: dict[str, list[Face]] = {}
         for path in sorted(folder.rglob("*.[ot]t[fc]")):
-            name, face = _described(path)
-            if face.weight >= 300 and not _UNFIT.search(f"{name} {path.stem}"):
-                found.setdefault(name, []).append(face)
+            # Noto's collections hold Japanese forms first, and simplified Chinese ones third.
+            for index in (0, 2) if "CJK" in path.stem and path.suffix == ".ttc" else (0,):
+                name, face = _described(path, index)
+                if face.weight >= 300 and not _UNFIT.search(f"{name} {path.stem}"):
+                    found.setdefault(name, []).append(face)
         every = [Family(name, tuple(faces), _share(name)) for name, faces in found.items()]
         self.families = [family for family in every if bool(_HELD_OUT.match(family.name)) == held_out]
         self._fallbacks = [family for family in every if not _HELD_OUT.match(family.name)]
@@ -105,7 +116,7 @@ def _fitting(families: list[Family], characters: str, monospaced: bool | None, n
 
 def _share(name: str) -> float:
     if _COMMON.match(name):
-        return 6
+        return 10
     # Noto has two hundred families, each for one script.
     return (
         0.03
@@ -116,22 +127,22 @@ def _share(name: str) -> float:
     )
 
 
-def _described(path: Path) -> tuple[str, Face]:
-    with TTFont(path, lazy=True, fontNumber=0) as font:
+def _described(path: Path, index: int) -> tuple[str, Face]:
+    with TTFont(path, lazy=True, fontNumber=index) as font:
         name = font["name"].getBestFamilyName()
         mapped = {chr(code) for table in font["cmap"].tables[:4] if table.isUnicode() for code in table.cmap}
         weight, italic = (
             font["OS/2"].usWeightClass,
             bool(font["post"].italicAngle or font["head"].macStyle & 2),
         )
-        weight = max(weight, 700) if font["head"].macStyle & 1 else weight
-    measure = _sized(str(path), 40, shaped=False).getlength
+        weight = max(weight, 700) if font["head"].macStyle & 1 or _HEAVY.search(name) else weight
+    measure = _sized(str(path), index, 40, shaped=False).getlength
     monospaced = {"i", "M"} <= mapped and abs(measure("i") - measure("M")) <= 1
     if "б" in mapped and measure("б") > 34:  # an East Asian font, whose Greek and Cyrillic are as wide as Han
         mapped = {character for character in mapped if not "\u0370" <= character <= "\u04ff"}
     if "가" in mapped:  # many draw a won sign in its place
         mapped.discard("\\")
-    return name, Face(str(path), weight, italic, monospaced, _shared(frozenset(mapped)))
+    return name, Face(str(path), index, weight, italic, monospaced, _shared(frozenset(mapped)))
 
 
 @cache
@@ -139,16 +150,16 @@ def _shared(characters: frozenset[str]) -> frozenset[str]:
     return characters
 
 
-@lru_cache(1500)
-def _sized(path: str, size: int, *, shaped: bool) -> ImageFont.FreeTypeFont:
+@lru_cache(8000)
+def _sized(path: str, index: int, size: int, *, shaped: bool) -> ImageFont.FreeTypeFont:
     layout = ImageFont.Layout.RAQM if shaped else ImageFont.Layout.BASIC
-    return ImageFont.truetype(path, size, layout_engine=layout)
+    return ImageFont.truetype(path, size, index, layout_engine=layout)
 
 
-@lru_cache(600_000)
+@lru_cache(1_500_000)
 def glyph(face: Face, size: int, text: str) -> Glyph:
     """A character, or a word that needs shaping. Pasting these is ten times quicker than drawing a line."""
-    font = _sized(face.path, size, shaped=len(text) > 1)
+    font = _sized(face.path, face.index, size, shaped=len(text) > 1)
     mask, (left, top) = font.getmask2(text, "L", anchor="ls")
     ink = np.frombuffer(bytes(mask), np.uint8).reshape(mask.size[::-1])
     rows = np.flatnonzero(ink.any(axis=1))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pipeocr.values.script import breadth
 
-from . import texts, words
+from . import cjk, texts, words
 from .fonts import Fonts
 from .texts import Spans
 from .typeset import Setter
@@ -16,8 +16,8 @@ from .typeset import Setter
 class Kind(NamedTuple):
     share: float
     spans: Callable[[], Spans]
-    # How often its font is monospaced.
-    monospaced: float = 0.08
+    # How often its font is monospaced, if that matters.
+    monospaced: float | None = 0.08
     # Families that suit it, as a pattern. Half of its lines are drawn in them.
     families: str = ""
     # Letters that its font should have, and how often it does. Otherwise another font stands in for them alone.
@@ -29,26 +29,35 @@ _LATIN = words.patterns("""
     de  de  fr  fr  es  es  pt  it  pl  pl  cs  cs  tr  tr  tr  ro  ro  hu  sv  da  fi  nl  sk  sl  lt  lv  is  ca  sh
 """)
 KINDS = {
-    "english": Kind(21, partial(texts.prose, "en"), 0.14),
-    "form": Kind(11, texts.form, 0.35),
+    "english": Kind(24, partial(texts.prose, "en"), 0.14),
+    "form": Kind(15, texts.form, 0.35),
     "till": Kind(
-        3, texts.form, 0.8, "Doto|DotGothic|VT323|Share Tech|IPAGothic|Elite|Cutive|Spleen|Terminus|D2Coding"
+        5,
+        texts.form,
+        0.8,
+        "Doto|DotGothic|VT323|Share Tech|IPA(Gothic|Mincho)|Elite|Cutive|Spleen|Terminus|D2Coding|Unifont|Handjet",
     ),
-    "old print": Kind(2, partial(texts.prose, "en"), 0, "FELL|Old Standard|Elite|C059|Baskerv|Garamond"),
+    "old print": Kind(
+        4, partial(texts.prose, "en"), 0, "FELL|Old Standard|Elite|C059|Baskerv|Garamond|Caslon|Goudy|Bodoni"
+    ),
     "numbers": Kind(3, texts.numbers, 0.3),
     "cells": Kind(0.7, texts.cells, 0.2),
     "code": Kind(7, texts.code, 0.8),
     "manual": Kind(5, texts.manual, 0),
     "jumble": Kind(2.5, texts.jumble, 0.25),
-    "latin": Kind(11, lambda: texts.prose(random.choice(_LATIN), rare=0.05), letters="éő"),
-    "vietnamese": Kind(14, partial(texts.prose, "vi", rare=0.03), letters="ệữ"),
-    "russian": Kind(8, partial(texts.prose, "ru", rare=0.02), letters="я"),
+    "latin": Kind(10, lambda: texts.prose(random.choice(_LATIN), rare=0.05), letters="éő"),
+    "vietnamese": Kind(8, partial(texts.prose, "vi", rare=0.03), letters="ệữ"),
+    "russian": Kind(6, partial(texts.prose, "ru", rare=0.02), letters="я"),
     "cyrillic": Kind(
         3.5, lambda: texts.prose(random.choice(("uk", "uk", "bg", "mk", "be", "kk", "sr"))), letters="яђї"
     ),
-    "greek": Kind(5.5, partial(texts.prose, "el", rare=0.02), letters="άώς"),
-    "korean": Kind(11, texts.korean, 0.03, letters="한", with_letters=0.7),
-    "cjk": Kind(1.2, texts.cjk, 0.03, letters="あ語"),
+    "greek": Kind(4, partial(texts.prose, "el", rare=0.02), letters="άώς"),
+    "korean": Kind(10, texts.korean, 0.03, letters="한", with_letters=0.7),
+    "chinese": Kind(22, cjk.chinese, None, letters="们", with_letters=0.8),
+    "traditional": Kind(2.5, cjk.traditional_chinese, None, letters="們說", with_letters=0.8),
+    "japanese": Kind(6, cjk.japanese, None, letters="あ込", with_letters=0.8),
+    "vertical": Kind(0.5, cjk.vertical, None, letters="们語あ", with_letters=1),
+    "symbols": Kind(1, texts.symbols),
     "tick boxes": Kind(1, texts.tick_boxes),
     "bullets": Kind(1, texts.bullets),
     "superscripts": Kind(1.2, texts.superscripts, 0.02),
@@ -65,7 +74,8 @@ def set_text(fonts: Fonts, name: str, size: int, room: float, most: float) -> Se
     if kind.families and random.random() < 0.5:
         family = fonts.family(characters, named=kind.families)
     else:
-        family = fonts.family(characters, monospaced=random.random() < kind.monospaced)
+        monospaced = None if kind.monospaced is None else random.random() < kind.monospaced
+        family = fonts.family(characters, monospaced=monospaced)
     setter, spans = Setter(fonts, family, size), kind.spans()
     # Most lines end with a whole word, as real ones do, so they may come out a little shorter or longer.
     may_cut = random.random() < 0.25 and name != "cells"

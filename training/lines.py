@@ -16,11 +16,11 @@ from pipeocr.values.resample import stretched, strip
 from pipeocr.values.view import View
 
 from . import damage, unread
-from .alphabet import ALPHABET, CLASS_OF
+from .alphabet import ALPHABET, CLASS_OF, RARE_CLASS, SPACE
 from .clutter import CLUTTER, Extent
 from .fonts import Fonts
 from .kinds import KINDS, set_text
-from .typeset import SPACE, Mark, Setter
+from .typeset import Mark, Setter
 
 HEIGHT, STEP = 24, 4
 # A step whose class is left open.
@@ -30,26 +30,29 @@ OPEN = -1
 _CELL_STEPS = 11
 # Type is set at these sizes in pixels. Small ones are hinted, as on a screen; large ones may then be shrunk.
 _SIZES = (11, 12, 13, 14, 16, 19, 27, 34)
+# The kinds whose characters need more pixels than Latin ones.
+_DENSE = ("korean", "chinese", "traditional", "japanese", "vertical")
 
 
 class Line(NamedTuple):
     crop: Raster
     # None where only `classes` says what is wanted.
     label: list[int] | None
-    # By step.
+    # By step: each class at the middle of its character; and the nearest character of the long list, or OPEN.
     classes: NDArray[np.int16]
+    rare: NDArray[np.int16]
     styles: NDArray[np.uint8]
     kind: str
 
 
 def draw(fonts: Fonts, steps: int) -> Line:
     shares = {name: kind.share for name, kind in KINDS.items()} | {
-        "unread": 3,
-        "upside down": 1.3,
-        "nothing": 1.3,
+        "unread": 3.5,
+        "upside down": 2,
+        "nothing": 1.8,
     }
     if steps <= _CELL_STEPS:
-        shares |= {"cells": 50, "numbers": 25, "nothing": 8, "upside down": 0, "unread": 0}
+        shares |= {"cells": 50, "numbers": 25, "nothing": 10, "upside down": 0, "unread": 0, "vertical": 0}
     kind = random.choices(list(shares), list(shares.values()))[0]
     while True:
         try:
@@ -61,7 +64,7 @@ def draw(fonts: Fonts, steps: int) -> Line:
 def _drawn(fonts: Fonts, steps: int, kind: str) -> Line:
     harm: Callable[[damage.Ink, float], damage.Ink]
     harm = random.choices(list(damage.DAMAGE), [share for share, _ in damage.DAMAGE.values()])[0]
-    least = max(damage.DAMAGE[harm][1], 12 * (kind in ("korean", "cjk")))
+    least = max(damage.DAMAGE[harm][1], 12 * (kind in _DENSE))
     size = random.choice([size for size in _SIZES if size >= least] + [27, 34])
     setter = _typeset(fonts, kind, size, steps)
     ink, x, baseline = setter.ink(size)
@@ -74,12 +77,10 @@ def _drawn(fonts: Fonts, steps: int, kind: str) -> Line:
             add(ink, at)
     left, top, right, bottom = _framed(at)
     crop = _photographed(
-        ink, size, harm, (left, top, right, bottom), steps, least=12 if kind in ("korean", "cjk") else 9.5
+        ink, size, harm, (left, top, right, bottom), steps, least=12 if kind in _DENSE else 7.5
     )
     scale = steps / (right - left)
-    marks = [
-        Mark((m.left + x - left) * scale, (m.right + x - left) * scale, m.classes, m.style) for m in marks
-    ]
+    marks = [Mark((m.left + x - left) * scale, (m.right + x - left) * scale, *m[2:]) for m in marks]
     return _labelled(crop, marks, steps, kind)
 
 
@@ -92,7 +93,7 @@ def _typeset(fonts: Fonts, kind: str, size: int, steps: int) -> Setter:
         (unread.set_script if kind == "unread" else unread.set_nothing)(setter, room)
         return setter
     if kind == "upside down":
-        kind = random.choice(("english", "english", "form", "russian", "cjk"))
+        kind = random.choice(("english", "english", "form", "russian", "chinese", "japanese", "korean"))
     return set_text(fonts, kind, size, room, most=max(room, min(room + 4, steps / 2 - 0.4)))
 
 
@@ -146,21 +147,26 @@ def _photographed(
 
 def _labelled(crop: Raster, marks: list[Mark], steps: int, kind: str) -> Line:
     classes, styles = np.zeros(steps, np.int16), np.zeros(steps, np.uint8)
+    rare = np.full(steps, OPEN, np.int16)
     if kind == "upside down":
         classes[:] = CLASS_OF[UPSIDE_DOWN]
-        return Line(np.ascontiguousarray(crop[::-1, ::-1]), None, classes, styles, kind)
+        return Line(np.ascontiguousarray(crop[::-1, ::-1]), None, classes, rare, styles, kind)
     label = [index for mark in marks for index in mark.classes]
     if len(label) + sum(a == b for a, b in pairwise(label)) > steps:
         raise ValueError("too few steps")
-    for left, right, own, style in marks:
+    at, last_rare = -1, None
+    for left, right, own, style, listed in marks:
         styles[max(0, round(left)) : max(0, round(right))] = style
         for order, index in enumerate(own):
-            classes[min(steps - 1, max(0, int(left + (right - left) * (order + 0.5) / len(own))))] = index
+            at = min(steps - 1, max(at + 1, int(left + (right - left) * (order + 0.5) / len(own))))
+            classes[at] = index
+        if own == (RARE_CLASS,):
+            rare[0 if last_rare is None else (last_rare + at + 1) // 2 :], last_rare = listed, at
     if kind != "unread":
-        return Line(crop, label, classes, styles, kind)
+        return Line(crop, label, classes, rare, styles, kind)
     # Its letters run together, so every step of a word names the script.
     classes[classes == 0] = OPEN
-    for left, right, (index, *_), _ in marks:
+    for left, right, (index, *_), *_ in marks:
         if ALPHABET[index] in SCRIPTS:
             classes[max(0, round(left)) : round(right)] = index
-    return Line(crop, None, classes, styles, kind)
+    return Line(crop, None, classes, rare, styles, kind)

@@ -1,92 +1,140 @@
-"""The reader's own layers. The middle ones run at half the rate, where context costs half as much."""
+"""The reader. It has only layers that ONNX Runtime runs quickly on bytes, and each norm folds into a convolution."""
 
 import unicodedata
-from pathlib import Path
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from .alphabet import ALPHABET
-from .trunk import FEATURES
+from .lines import STEP
+from .rare import RARE
 
-FINE, COARSE = 192, 256
 STYLES = ("bold", "italic", "monospaced")
+# The network sees (shade - GREY) / SPREAD, and grey beyond the crop.
+GREY, SPREAD = 128, 64
+# The channels that run along the line, and those that the classes and the long list are read from.
+_WIDTH, FEATURES, RARE_FEATURES = 256, 128, 80
+
+
+class Strips(NamedTuple):
+    """Where several lines lie end to end, this keeps each from seeing the others."""
+
+    # Strips x 1 x 1 x steps: 1 on a line, and 0 in a gap.
+    lines: Tensor
+    # Strips x pairs of steps x the same: averages over each line.
+    means: Tensor
+
+    @classmethod
+    def of(cls, numbers: Tensor) -> "Strips":
+        """From the number of each step's line."""
+        same = (numbers[:, ::2, None] == numbers[:, None, ::2]).float()
+        return cls(numbers[:, None, None] > 0, same / same.sum(2, keepdim=True))
+
+
+def _without_gaps(x: Tensor, strips: Strips | None) -> Tensor:
+    if strips is None:
+        return x
+    columns = strips.lines.repeat_interleave(STEP, 3)
+    return x * columns[..., :: columns.shape[3] // x.shape[3]]
+
+
+class Conv(nn.Module):
+    def __init__(
+        self,
+        inputs: int,
+        outputs: int,
+        size: tuple[int, int] = (1, 1),
+        stride: tuple[int, int] = (1, 1),
+        padding: tuple[int, int] = (0, 0),
+        groups: int = 1,
+    ) -> None:
+        super().__init__()
+        self.conv = nn.Conv2d(inputs, outputs, size, stride, padding, groups=groups, bias=False)
+        self.norm = nn.BatchNorm2d(outputs, momentum=0.02)
+
+    def forward(self, x: Tensor, strips: Strips | None = None) -> Tensor:
+        return self.norm(self.conv(_without_gaps(x, strips)))
+
+
+class Eye(nn.Module):
+    """From 24 rows of pixels to one row, with a column for each two steps."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.edges = Conv(1, 32, (4, 4), (2, 2), (1, 1))
+        self.strokes = Conv(32, 64, (3, 3), (2, 2), (1, 1))
+        self.joins, self.more_joins = (Conv(64, 64, (3, 3), padding=(1, 1)) for _ in range(2))
+        self.parts = Conv(64, 128, (3, 3), (2, 1), (1, 1))
+        self.more_parts = Conv(128, 128, (3, 3), padding=(1, 1))
+        self.letters = Conv(128, _WIDTH, (3, 2), (1, 2))
+
+    def forward(self, x: Tensor, strips: Strips | None) -> Tensor:
+        x = self.strokes(self.edges(x, strips).relu(), strips).relu()
+        x = x + self.more_joins(self.joins(x, strips).relu(), strips).relu()
+        x = self.parts(x, strips).relu()
+        return self.letters(x + self.more_parts(x, strips).relu())
 
 
 class Block(nn.Module):
-    """Mixes neighbouring steps, and then channels. With `sees_line`, it also knows the whole line's average."""
+    """Mixes neighbouring columns, and then channels. With `sees_line`, it also knows the whole line's average."""
 
-    def __init__(self, width: int, reach: int, *, sees_line: bool = False) -> None:
+    def __init__(self, *, sees_line: bool) -> None:
         super().__init__()
-        self.mix = nn.Conv2d(width, width, (1, 2 * reach + 1), padding=(0, reach), groups=width, bias=False)
-        self.norm = nn.LayerNorm(width)
-        self.grow, self.shrink = nn.Linear(width, 2 * width), nn.Linear(2 * width, width, bias=False)
-        self.line = nn.Linear(width, width, bias=False) if sees_line else None
+        self.mix = Conv(_WIDTH, _WIDTH, (1, 7), padding=(0, 3), groups=_WIDTH)
+        self.grow, self.shrink = Conv(_WIDTH, 2 * _WIDTH), nn.Conv2d(2 * _WIDTH, _WIDTH, 1)
+        self.line = (
+            nn.Sequential(nn.Conv2d(_WIDTH, 48, 1), nn.ReLU(), nn.Conv2d(48, _WIDTH, 1))
+            if sees_line
+            else None
+        )
+        with torch.no_grad():
+            self.mix.conv.weight[..., 3] += 1
 
-    def forward(self, x: Tensor) -> Tensor:
-        mixed = x + self.mix(x[:, None].permute(0, 3, 1, 2)).permute(0, 2, 3, 1).squeeze(1)
-        if self.line:
-            mixed = mixed + self.line(x.mean(1, keepdim=True))
-        out: Tensor = x + self.shrink(functional.relu(self.grow(self.norm(mixed))))
-        return out
+    def forward(self, x: Tensor, strips: Strips | None) -> Tensor:
+        mixed = self.mix(x, strips)
+        if self.line and strips:
+            mixed = mixed + self.line((strips.means @ mixed[:, :, 0].mT).mT[:, :, None])
+        elif self.line:
+            mixed = mixed + self.line(mixed.mean((2, 3), keepdim=True))
+        return x + self.shrink(self.grow(mixed).relu())
+
+
+class Body(nn.Module):
+    """From pixels to the features of each pair of steps, and those that tell the characters of the long list."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.eye = Eye()
+        self.blocks = nn.ModuleList(Block(sees_line=index in (2, 4)) for index in range(6))
+        self.pairs, self.rare = Conv(_WIDTH, 2 * FEATURES), Conv(_WIDTH, RARE_FEATURES)
+
+    def forward(self, pixels: Tensor, strips: Strips | None = None) -> tuple[Tensor, Tensor]:
+        x = self.eye(pixels, strips)
+        for block in self.blocks:
+            x = block(x, strips)
+        return self.pairs(x), self.rare(x)
 
 
 class Network(nn.Module):
-    """From lines x steps x features, standardised, to the logits of each class and then of each style."""
-
     parts: Tensor
 
     def __init__(self) -> None:
         super().__init__()
-        self.enter, self.first = nn.Linear(FEATURES, FINE), Block(FINE, 3)
-        self.down = nn.Linear(2 * FINE, COARSE, bias=False)
-        self.middle = nn.Sequential(
-            Block(COARSE, 3), Block(COARSE, 4, sees_line=True), Block(COARSE, 4, sees_line=True)
-        )
-        self.up = nn.Linear(COARSE, 2 * FINE, bias=False)
-        self.last, self.norm = Block(FINE, 3), nn.LayerNorm(FINE)
+        self.body = Body()
         # A letter's weights are the sum of its own, its base's and its marks', which helps the rare ones.
         parts = [{letter, *unicodedata.normalize("NFD", letter)} for letter in ALPHABET]
-        names = {name: index for index, name in enumerate(sorted(set().union(*parts)))}
-        table = torch.zeros(len(parts), len(names))
-        for row, own in enumerate(parts):
-            table[row, [names[name] for name in own]] = 1
-        self.register_buffer("parts", table.to_sparse(), persistent=False)
-        self.letters = nn.Parameter(torch.randn(len(names), FINE) * 0.02)
+        names = sorted(set().union(*parts))
+        table = torch.tensor([[name in own for name in names] for own in parts])
+        self.register_buffer("parts", table.float(), persistent=False)
+        self.letters = nn.Parameter(torch.randn(len(names), FEATURES) * 0.02)
         self.bias = nn.Parameter(torch.zeros(len(ALPHABET)))
-        self.styles = nn.Linear(FINE, len(STYLES))
-        self._class_weights: Tensor | None = None
+        self.styles, self.rare = nn.Linear(FEATURES, len(STYLES)), nn.Linear(RARE_FEATURES, len(RARE))
 
-    def freeze(self) -> None:
-        """Add up each class's weights once and for all, for export."""
-        self.requires_grad_(False)
-        self._class_weights = nn.Parameter(self.parts @ self.letters, requires_grad=False)
-
-    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        count, steps, _ = features.shape
-        fine = self.first(self.enter(features))
-        pairs = functional.pad(fine, (0, 0, 0, steps % 2)).reshape(count, -1, 2 * FINE)
-        context = self.up(self.middle(self.down(pairs))).reshape(count, -1, FINE)
-        x = self.norm(self.last(fine + context[:, :steps]))
-        weights = (
-            torch.sparse.mm(self.parts, self.letters) if self._class_weights is None else self._class_weights
-        )
-        return functional.linear(x, weights, self.bias), self.styles(x)
-
-
-class Exported(nn.Module):
-    """The network, on the trunk's real values, with probabilities for its outputs."""
-
-    def __init__(self, checkpoint: Path, steps: Tensor, zero: int) -> None:
-        super().__init__()
-        state = torch.load(checkpoint)
-        self.network = Network()
-        self.network.load_state_dict(state["average"])
-        self.network.freeze()
-        self.mean, self.gain = (state["mean"] - zero) * steps, state["gain"] / steps
-
-    def forward(self, features: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        logits, styles = self.network((features.reshape(1, -1, FEATURES) - self.mean) * self.gain)
-        probabilities = logits.squeeze(0).softmax(1)
-        return probabilities, probabilities.amax(0), styles.squeeze(0).sigmoid()
+    def forward(self, pixels: Tensor, strips: Strips) -> tuple[Tensor, Tensor, Tensor]:
+        """By step, the logits of each class and of each style. Then, by pair of steps, what `rare` takes."""
+        pairs, rare = self.body(pixels, strips)
+        features = pairs[:, :, 0].mT.reshape(len(pixels), -1, FEATURES)
+        logits = functional.linear(features, self.parts @ self.letters, self.bias)
+        return logits, self.styles(features), rare[:, :, 0].mT

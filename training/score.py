@@ -8,17 +8,18 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from pipeocr.inference.reader import Reader
-from pipeocr.inference.reader_letters import SCRIPTS, UPSIDE_DOWN
+from pipeocr.inference.reader_letters import CJK, SCRIPTS, UPSIDE_DOWN
 
 from . import lines
-from .alphabet import CLASS_OF
+from .alphabet import ALPHABET, RARE_CLASS
 from .fonts import Fonts
 from .network import STYLES
+from .rare import RARE
 from .typeset import STYLED
 
 _STEPS = 70
 # The classes that name what a line is, where it cannot be read.
-_NAMING = {CLASS_OF[letter] for letter in (*SCRIPTS, UPSIDE_DOWN)}
+_NAMING = {*SCRIPTS.keys() - {CJK}, UPSIDE_DOWN}
 
 
 def score(reader: Reader, fonts: Fonts, count: int) -> dict[str, float]:
@@ -29,13 +30,20 @@ def score(reader: Reader, fonts: Fonts, count: int) -> dict[str, float]:
         line = lines.draw(fonts, _STEPS)
         [steps] = reader([line.crop])
         best = steps.classes[steps.probabilities.argmax(axis=1)].tolist()
-        read = [index for index, _ in groupby(best) if index]
+        read = [reader.alphabet[index] for index, _ in groupby(best) if index]
         if line.label:
+            listed = iter(line.rare[line.classes == RARE_CLASS].tolist())
+            label = [
+                RARE[next(listed, 0)] if index == RARE_CLASS else ALPHABET[index] for index in line.label
+            ]
             for name in (line.kind, "all"):
-                wrong[name] += Levenshtein.distance(read, line.label)
+                wrong[name] += Levenshtein.distance(read, label)
                 seen[name] += len(line.label)
         else:
-            named, wanted_names = _NAMING.intersection(read), _NAMING.intersection(line.classes.tolist())
+            named, wanted_names = (
+                _NAMING.intersection(read),
+                _NAMING.intersection(np.take(ALPHABET, line.classes)),
+            )
             wrong[line.kind] += named != wanted_names or (line.kind == "nothing" and bool(read))
             seen[line.kind] += 1
         is_styled = line.styles >= STYLED

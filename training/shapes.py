@@ -13,6 +13,12 @@ def nothing(width: float) -> Glyph:
     return Glyph(np.zeros((0, 0), np.uint8), 0, 0, width)
 
 
+def turned(drawn: Glyph, size: int, quarters: int) -> Glyph:
+    """A character of a vertical line, as it lies once the line is level."""
+    ink = np.rot90(drawn.ink, quarters)
+    return Glyph(ink, (size - ink.shape[1]) // 2, -round(len(ink) / 2 + size * 0.38), size)
+
+
 def _stroke(size: int) -> int:
     return max(1, round(size * uniform(0.03, 0.08)))
 
@@ -22,6 +28,8 @@ def tick_box(character: str, size: int) -> Glyph:
     side, stroke = round(size * uniform(0.65, 1.15)), _stroke(size * fine)
     ink = np.zeros((side * fine, side * fine), np.uint8)
     ink[:stroke] = ink[-stroke:] = ink[:, :stroke] = ink[:, -stroke:] = random.choice((255, 255, 150))
+    if random.random() < 0.15:  # with a shadow
+        ink[-2 * stroke :] = ink[:, -2 * stroke :] = 255
     inset = uniform(0, 0.25)
     near, far = inset, 1 - inset
     strokes = {

@@ -7,10 +7,12 @@ from typing import Literal, NamedTuple
 
 from . import words
 from .alphabet import BOXES, SIGNS
+from .rare import SYMBOLS, UNLISTED_SYMBOLS
 
 Look = Literal[
-    "plain", "bold", "italic", "code", "raised", "small capitals", "leader", "blank", "gap", "comb"
-]
+    "plain", "bold", "italic", "code", "raised", "ordinal", "lowered", "small capitals", "turned left", "turned right",
+    "leader", "blank", "gap", "comb",
+]  # fmt: skip
 
 
 class Span(NamedTuple):
@@ -70,7 +72,10 @@ def prose(language: str, *, rare: float = 0.0) -> Spans:
         else:
             yield Span(marked, look)
         is_first = marked[-1] in ".?!"
-        if marked[-1] not in "-/—" or marked[-2:-1] == " ":
+        is_run_on = (
+            marked[-1] in ",.:;" and random.random() < 0.04
+        )  # as people type, and as Chinese documents are set
+        if (marked[-1] not in "-/—" or marked[-2:-1] == " ") and not is_run_on:
             yield SPACE
 
 
@@ -83,19 +88,6 @@ def korean() -> Spans:
             yield Span(rare if random.random() < 0.05 else words.word("ko"))
         else:
             yield span
-
-
-def cjk() -> Spans:
-    language = random.choice(("zh", "ja"))
-    while True:
-        yield Span(words.word(language))
-        luck = random.random()
-        if luck < 0.12:
-            yield Span(
-                random.choice("，。、「」（）：")
-                if luck < 0.07
-                else random.choice((words.word("en"), words.number()))
-            )
 
 
 def form() -> Spans:
@@ -113,6 +105,8 @@ def form() -> Spans:
             )
             if random.random() < 0.15:  # tills shorten words
                 text = text[0] + "".join(letter for letter in text[1:] if letter not in "aeiou")
+            elif random.random() < 0.15:
+                text = words.name()
             yield Span(
                 case(text) + random.choice(("",) * 12 + (":", ":", ":", " :", ".", ",", ".:", " #", " (%)"))
             )
@@ -182,8 +176,24 @@ def bullets() -> Spans:
     )
 
 
+def symbols() -> Spans:
+    return _interrupted(
+        lambda: [SPACE, Span(random.choice(SYMBOLS * 2 + UNLISTED_SYMBOLS)), SPACE],
+        leading=random.random() < 0.5,
+    )
+
+
 def superscripts() -> Spans:
     def raised() -> list[Span]:
+        if (luck := random.random()) < 0.1:
+            return [Span(words.filled(" 9")), Span(random.choice(("th", "st", "nd", "rd")), "ordinal"), SPACE]
+        if luck < 0.25:
+            below = Span(random.choice("0122234ijnx"), "lowered")
+            return [
+                Span(words.filled(random.choice((" A", " AA", " x")))),
+                below,
+                Span(random.choice(("O ", " ", ", "))),
+            ]
         base = random.choice(("", "", "", ".", ",", " m", " cm", " 10", " x", words.filled(" 9##")))
         return [
             Span(base),

@@ -1,130 +1,87 @@
-"""Trains on the shards in a folder, and carries on from its checkpoint."""
+"""Trains on the shards that it is given, on a GPU if there is one."""
 
-import random
-from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
-from . import shards
-from .lines import OPEN
+from . import loss
 from .muon import Muon
-from .network import STYLES, Network
-from .shards import Batch
-from .typeset import STYLED
+from .network import Network
+from .shards import Shard
 
-_BATCHES_PER_UPDATE = 3
-_MATRIX_RATE, _OTHER_RATE = 0.01, 0.003
-_WARM_UP = 60
+_MATRIX_RATE, _OTHER_RATE = 0.008, 0.003
+_WARM_UP = 150
 # The rate falls to nothing over this last share of the updates.
 _ANNEALING = 0.75
-# For these first updates each class is taught at the middle of its letter, where CTC then keeps it.
-_GUIDED = 250
-_STYLE_WEIGHT, _BY_STEP_WEIGHT = 0.05, 0.2
-# The exported weights are an average over about this many updates.
-_AVERAGED = 150
 
 
 class Trainer:
-    def __init__(self, lines: Path, checkpoint: Path, seed: int) -> None:
-        self._lines, self._checkpoint, self._seed = lines, checkpoint, seed
+    def __init__(self, seed: int, batch: int, room: int) -> None:
+        """Each update learns from `batch` strips, of at most `room` that are added."""
+        self._seed, self._batch, self._room = seed, batch, room
+        self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         torch.manual_seed(seed)
         torch.set_flush_denormal(True)
-        self._network, self._average = Network(), Network().requires_grad_(False)
-        named = dict(self._network.named_parameters())
-        matrices = [
-            named.pop(name)
-            for name in list(named)
-            if named[name].ndim == 2 and not name.startswith(("letters", "styles"))
-        ]
+        self.network = Network().to(self._device, memory_format=torch.channels_last)
+        self._forward = loss.forward
+        if self._device.type == "cuda":
+            torch.set_float32_matmul_precision("high")
+            self._forward = torch.compile(loss.forward, dynamic=False)
+        weights = list(self.network.parameters())
+        matrices = [it for it in weights if it.ndim == 4 and it.shape[1] > 1]
+        others = [it for it in weights if it.ndim != 4 or it.shape[1] == 1]
         self._optimisers = (
-            Muon(matrices, _MATRIX_RATE, weight_decay=0.03),
-            torch.optim.AdamW(named.values(), _OTHER_RATE, (0.9, 0.98), weight_decay=0.01, fused=True),
+            Muon(matrices, _MATRIX_RATE, weight_decay=0.02),
+            torch.optim.AdamW(others, _OTHER_RATE, (0.9, 0.98), weight_decay=0.01),
         )
-        self.updates, self._uses = 0, Counter[str]()
-        if checkpoint.exists():
-            self._restore(torch.load(checkpoint))
-        else:
-            first = shards.read(min(lines.glob("*.npz")))[:40]
-            sample = torch.cat([torch.tensor(batch.features).flatten(0, 1) for batch in first]).float()
-            self._mean, self._gain = sample.mean(0), 1 / (sample.std(0) + 1)
+        self._strips: dict[str, Tensor] = {}
+        self._lengths = np.empty(0, np.intp)
+        self.updates = 0
 
-    def run(self, updates: int) -> Iterator[float]:
-        """Train until there have been `updates`. After each shard, save, and yield its loss for a step."""
-        while self.updates < updates:
-            chance = random.Random(f"{self._seed} {self.updates}")
-            paths = sorted(self._lines.glob("*.npz"))  # more may have been drawn meanwhile
-            path = chance.choices(paths, [20.0 ** -self._uses[path.name] for path in paths])[0]
-            batches, losses = shards.read(path), []
-            chance.shuffle(batches)
-            for start in range(0, len(batches) - _BATCHES_PER_UPDATE + 1, _BATCHES_PER_UPDATE):
-                if self.updates < updates:
-                    losses.append(self._update(batches[start : start + _BATCHES_PER_UPDATE], updates))
-            self._uses[path.name] += 1
-            self._save()
-            yield float(np.mean(losses))
+    def add(self, shard: Shard) -> None:
+        start = len(self._lengths)
+        for name, values in shard.items():
+            rows = torch.from_numpy(values)
+            if not start:
+                self._strips[name] = rows.new_empty((self._room, *rows.shape[1:]), device=self._device)
+            self._strips[name][start : start + len(rows)] = rows
+        self._lengths = np.concatenate((self._lengths, np.count_nonzero(shard["labels"], axis=1)))
 
-    def _update(self, batches: list[Batch], updates: int) -> float:
-        self._network.zero_grad()
-        total, steps = 0.0, sum(batch.classes.size for batch in batches)
-        for batch in batches:
-            loss = self._loss(batch) / steps
-            torch.autograd.backward(loss)
-            total += loss.item()
-        torch.nn.utils.clip_grad_norm_(self._network.parameters(), 1.0)
+    def update(self, progress: float) -> Tensor:
+        """Learn from one batch, `progress` of the way through training. Gives the loss for a step."""
+        dice = np.random.default_rng((self._seed, self.updates))
+        torch.manual_seed(int(dice.integers(1 << 62)))
+        chosen = dice.integers(len(self._lengths), size=self._batch)
+        rows = torch.from_numpy(chosen).to(self._device, non_blocking=True)
+        batch = {name: values[rows] for name, values in self._strips.items()}
+        self.network.zero_grad()
+        logs, others = self._forward(self.network, batch)
+        total = loss.label_loss(logs, batch["labels"], self._lengths[chosen].tolist()) + others
+        mean = total / batch["labels"].numel()
+        torch.autograd.backward(mean)
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
         self.updates += 1
-        share = min(1, self.updates / _WARM_UP, (updates - self.updates + 1) / (_ANNEALING * updates))
+        share = min(1, self.updates / _WARM_UP, (1 - progress) / _ANNEALING)
         for optimiser, rate in zip(self._optimisers, (_MATRIX_RATE, _OTHER_RATE), strict=True):
-            optimiser.param_groups[0]["lr"] = rate * share
+            for group in optimiser.param_groups:
+                group["lr"] = rate * share
             optimiser.step()
-        for average, weight in zip(self._average.parameters(), self._network.parameters(), strict=True):
-            average.lerp_(weight.detach(), max(1 / _AVERAGED, 9 / (self.updates + 8)))
-        return total
+        return mean.detach()
 
-    def _loss(self, batch: Batch) -> Tensor:
-        logits, styles = self._network(torch.tensor(batch.features).float().sub_(self._mean).mul_(self._gain))
-        logs = logits.log_softmax(2)
-        classes, lengths = torch.tensor(batch.classes).long(), torch.tensor(batch.lengths).long()
-        has_label = lengths >= 0
-        labels, steps = torch.tensor(batch.labels).long(), torch.full_like(lengths, logs.shape[1])
-        each = functional.ctc_loss(
-            logs.transpose(0, 1), labels, steps, lengths.clamp(0), reduction="none", zero_infinity=True
-        )
-        loss = (each * has_label).sum()
-        weights = torch.where(has_label, max(0.0, 1 - self.updates / _GUIDED), _BY_STEP_WEIGHT)[:, None] * (
-            classes != OPEN
-        )
-        if weights.any():
-            loss = loss - (logs.gather(2, classes.clamp(0)[..., None])[..., 0] * weights).sum()
-        bits = torch.tensor(batch.styles)[..., None]
-        wanted = (bits >> torch.arange(len(STYLES)) & 1).float()
-        wrong = functional.binary_cross_entropy_with_logits(
-            styles, wanted, (bits >= STYLED).float(), reduction="sum"
-        )
-        return loss + _STYLE_WEIGHT * wrong
-
-    def _save(self) -> None:
+    def save(self, checkpoint: Path) -> None:
         state = {
-            "network": self._network.state_dict(),
-            "average": self._average.state_dict(),
+            "network": self.network.state_dict(),
             "optimisers": [optimiser.state_dict() for optimiser in self._optimisers],
-            "mean": self._mean,
-            "gain": self._gain,
             "updates": self.updates,
-            "uses": dict(self._uses),
         }
-        torch.save(state, partial := self._checkpoint.with_suffix(".part"))
-        partial.replace(self._checkpoint)
+        torch.save(state, partial := checkpoint.with_suffix(".part"))
+        partial.replace(checkpoint)
 
-    def _restore(self, state: dict[str, Any]) -> None:
-        self._network.load_state_dict(state["network"])
-        self._average.load_state_dict(state["average"])
+    def restore(self, checkpoint: Path) -> None:
+        state = torch.load(checkpoint, self._device)
+        self.network.load_state_dict(state["network"])
         for optimiser, own in zip(self._optimisers, state["optimisers"], strict=True):
             optimiser.load_state_dict(own)
-        self._mean, self._gain = state["mean"], state["gain"]
-        self.updates, self._uses = state["updates"], Counter(state["uses"])
+        self.updates = state["updates"]

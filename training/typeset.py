@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from pipeocr.values.script import is_hangul
 
 from . import shapes
-from .alphabet import BOXES, CLASS_OF, LIGATURES, RAISED, classes_of, is_cjk
+from .alphabet import BOXES, LIGATURES, RAISED, SPACE, classes_of
 from .fonts import Face, Family, Fonts, Glyph, glyph
+from .rare import RARE_INDEX, is_cjk
 from .texts import Span
 
 Ink = NDArray[np.float32]
 
-SPACE = CLASS_OF[" "]
 BOLD, ITALIC, MONOSPACED, STYLED = 1, 2, 4, 8
 # In Latin characters.
 _WIDE = 1.75
@@ -27,6 +27,8 @@ class Mark(NamedTuple):
     right: float
     classes: tuple[int, ...]
     style: int
+    # Its place in the long list, if its class is that of the list.
+    rare: int = 0
 
 
 class Setter:
@@ -49,6 +51,8 @@ class Setter:
         # Web pages leave room around inline code.
         self._padding = size * random.choice((0, uniform(0.05, 0.25)))
         self._kerning = size * uniform(0.03, 0.1) * (random.random() < 0.6)
+        # Chinese punctuation is often set in half of an em.
+        self._squeeze = size * uniform(0.2, 0.5) * (random.random() < 0.3)
 
     def add(self, span: Span, room: float) -> None:
         """As much of `span` as keeps the length within `room`."""
@@ -72,7 +76,9 @@ class Setter:
         self._pen += padding
         return None
 
-    def place(self, drawn: Glyph, classes: tuple[int, ...], style: int = 0, rise: float = 0) -> None:
+    def place(
+        self, drawn: Glyph, classes: tuple[int, ...], style: int = 0, rise: float = 0, rare: int = 0
+    ) -> None:
         if self._wobble:
             rise += random.gauss(0, self._wobble)
         if drawn.ink.size:
@@ -80,7 +86,7 @@ class Setter:
         elif classes != (SPACE,):
             raise KeyError("an empty glyph")
         if classes and (classes != (SPACE,) or (self.marks and self.marks[-1].classes != classes)):
-            self.marks.append(Mark(self._pen, self._pen + drawn.advance, classes, style))
+            self.marks.append(Mark(self._pen, self._pen + drawn.advance, classes, style, rare))
         self._pen += drawn.advance + self._tracking
 
     def ink(self, margin: int) -> tuple[Ink, int, int]:
@@ -99,7 +105,7 @@ class Setter:
         if character == " ":
             width = max(glyph(face, self.size, " ").advance * self._spacing, 0.2 * self.size)
             return self.place(shapes.nothing(width + 2 * max(self._tracking, 0)), (SPACE,))
-        if character in BOXES:
+        if character in BOXES and random.random() < 0.8:
             self.length += 0.8
             return self.place(shapes.tick_box(character, self.size), classes_of(character))
         size, rise, read = self.size, 0.0, character
@@ -109,6 +115,8 @@ class Setter:
                 size * (0.3 + self.size % 3 * 0.05),
                 RAISED[int(character)],
             )
+        elif look in ("lowered", "ordinal"):
+            size, rise = round(size * uniform(0.6, 0.75)), size * (0.33 if look == "ordinal" else -0.15)
         elif look == "small capitals" and character.islower():
             size, character, read = round(size * 0.77), character.upper()[0], character.upper()[0]
         elif face.monospaced and character in "–—…":  # they would look like a hyphen or a rule
@@ -119,7 +127,12 @@ class Setter:
             self._pen -= self._kerning
         self._previous = character
         style = STYLED | BOLD * face.bold | ITALIC * face.italic | MONOSPACED * face.monospaced
-        return self.place(glyph(face, size, character), classes_of(read), style, rise)
+        drawn, rare = glyph(face, size, character), RARE_INDEX.get(character, 0)
+        if look in ("turned left", "turned right"):
+            drawn, rare = shapes.turned(drawn, size, 1 if look == "turned left" else 3), 0
+        elif character in "，。、：；":
+            drawn = drawn._replace(advance=drawn.advance - self._squeeze)
+        return self.place(drawn, classes_of(read), style, rise, rare)
 
     def _face_for(self, look: str) -> Face:
         if look not in ("bold", "italic", "code", "comb"):
@@ -137,7 +150,7 @@ class Setter:
     def _fallback(self, character: str, like: Face) -> Face:
         """As a browser does, one other font stands in for what this one lacks."""
         if character not in self._faces.get("fallback", like).characters:
-            key = "가똠" if is_hangul(character) else "们あ" if is_cjk(character) else character
+            key = "가똠" if is_hangul(character) else "们語あ" if is_cjk(character) else character
             self._faces["fallback"] = self.fonts.family(key).face(bold=like.bold, italic=like.italic)
         if character not in self._faces["fallback"].characters:
             raise KeyError(character)

@@ -66,6 +66,17 @@ def word(language: str) -> str:
     return random.choices(words, cum_weights=weights)[0]
 
 
+def name() -> str:
+    """Of a person, a place or a product: a word that no list of English would help with."""
+    if random.random() < 0.2:
+        return (
+            filled(random.choice(("A.", "A. A.", "A.A.", "Mr.", "Dr.", "Ms.", "Mc", "O'")))
+            + word("en").title()
+        )
+    text = word(random.choice(("id", "de", "it", "pl", "es", "nl", "sv", "tr", "fr")))
+    return unicodedata.normalize("NFD", text).encode("ascii", "ignore").decode() or "x"
+
+
 def tricky_word(language: str) -> str:
     """Most often one with a doubled letter, a ligature, or marks that are easily confused."""
     candidates = [word(language) for _ in range(6)]

@@ -12,21 +12,6 @@ from .store import Layout, Location, Snapshot
 
 
 @dataclass(frozen=True)
-class ReaderParts:
-    head: Snapshot
-    trunk: Snapshot
-    # The runs of the recogniser's bytes that hold the trunk's weights.
-    weights: tuple[tuple[int, int], ...] = field(repr=False)
-
-    def joined(self, recogniser: Snapshot) -> bytes:
-        """One ONNX model. Protocol buffers that are written end to end are read as one message."""
-        weights = b"".join(recogniser.data[start:end] for start, end in self.weights)
-        # A model's graph is its field 7. The length follows in five groups of seven bits, the lowest first.
-        length = bytes(len(weights) >> 7 * group & 0x7F | 0x80 * (group < 4) for group in range(5))
-        return b"".join((self.trunk.data, b"\x3a", length, weights, self.head.data))
-
-
-@dataclass(frozen=True)
 class Bundle:
     name: str
     profile: Profile
@@ -36,7 +21,7 @@ class Bundle:
     # The dictionary alone: the recogniser's classes are a blank, these, and a space.
     characters: tuple[str, ...] = field(repr=False)
     declared_languages: tuple[str, ...] | None = field(default=None, repr=False)
-    reader: ReaderParts | None = None
+    reader: Snapshot | None = None
 
     @cached_property
     def languages(self) -> tuple[str, ...]:
@@ -57,10 +42,7 @@ def load(
     layout = Layout(bundle, models)
     manifest, files = layout.manifest, layout.by_role(precision)
     snapshots = {role: file.snapshot() for role, file in files.items()}
-    recogniser, reader = snapshots["recogniser"], None
-    if manifest.reader:
-        weights = manifest.reader.trunks[recogniser.sha256].weights
-        reader = ReaderParts(snapshots["reader"], snapshots["trunk"], weights)
+    recogniser = snapshots["recogniser"]
     return Bundle(
         manifest.name,
         manifest.profile,
@@ -69,7 +51,7 @@ def load(
         recogniser,
         _characters(manifest, snapshots.get("dictionary", recogniser)),
         manifest.languages,
-        reader,
+        snapshots.get("reader"),
     )
 
 

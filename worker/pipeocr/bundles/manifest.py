@@ -65,25 +65,12 @@ class Int8(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     recogniser: Derived
 
 
-class Shipped(Pin, frozen=True, kw_only=True):
-    """Part of pipeocr itself, or beside the manifest. Nothing fetches it."""
+class Reader(Pin, frozen=True, kw_only=True):
+    """A small model that reads before the recogniser. It is part of pipeocr, or beside the manifest."""
 
     path: RelativePath
-
-
-class Trunk(Shipped, frozen=True, kw_only=True):
-    """The first layers of one recogniser file, without their weights."""
-
-    # Where the weights lie in that file, as the start and end of each run of bytes.
-    weights: tuple[tuple[int, int], ...]
-
-
-class Reader(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """A small model that reads from what the recogniser's first layers see."""
-
-    head: Shipped
-    # By the SHA-256 of the recogniser file that each belongs to.
-    trunks: dict[str, Trunk]
+    # The SHA-256 of the recogniser that it works with.
+    recogniser: str
     # Those that it adds to the recogniser's.
     languages: tuple[str, ...] = ()
 
@@ -106,8 +93,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
 
     def __post_init__(self) -> None:
         # A manifest that extends another, and swaps its recogniser, leaves the reader behind.
-        recognisers = [self.recogniser, self.int8.recogniser] if self.int8 else [self.recogniser]
-        if self.reader and any(pin.sha256 not in self.reader.trunks for pin in recognisers):
+        if self.reader and self.reader.recogniser != self.recogniser.sha256:
             msgspec.structs.force_setattr(self, "reader", None)
         if self.reader and self.languages is not None:
             msgspec.structs.force_setattr(

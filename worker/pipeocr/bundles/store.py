@@ -93,12 +93,8 @@ class Layout:
         """Every file that is loaded at this precision: those that are `needed`, and the reader's."""
         files = dict(zip(("detector", "recogniser", "dictionary"), self.needed(precision), strict=False))
         if reader := self.manifest.reader:
-            for role, pin in (
-                ("reader", reader.head),
-                ("trunk", reader.trunks[files["recogniser"].pin.sha256]),
-            ):
-                path = manifest.beside(self.manifest_path, pin.path)
-                files[role] = File(role, pin, path, self.manifest.name, "; reinstall pipeocr")
+            path = manifest.beside(self.manifest_path, reader.path)
+            files["reader"] = File("reader", reader, path, self.manifest.name, "; reinstall pipeocr")
         return files
 
     def _original(self, role: str, pin: Original, suffix: str) -> File:

@@ -38,8 +38,8 @@ def wants_batches(provider: str) -> bool:
 
 
 def open_reader(bundle: Bundle) -> Session | None:
-    """It runs on the processor whatever the provider, since its own layers are in int8."""
-    return Session(bundle.reader.joined(bundle.recogniser), "recognise") if bundle.reader else None
+    """It runs on the processor whatever the provider, since it is in int8."""
+    return Session(bundle.reader.data, "recognise", is_fused=True) if bundle.reader else None
 
 
 def _check_classes(recogniser: Session, bundle: Bundle) -> None:

@@ -7,6 +7,7 @@ SCRIPTS = {
         ("CJK", "Arabic", "Hebrew", "Thai", "Devanagari", "Tamil", "Telugu", "other")
     )
 }
+# A Chinese or Japanese character, or a sign, that is not on the reader's long list.
 CJK = "\ue000"
 UPSIDE_DOWN = "\ue010"
 

@@ -126,8 +126,10 @@ class Rounds:
         share = min(max(pace.steps_a_character * ask.density, pace.widths[0]), pace.widths[1])
         steps = max(natural * share, min(natural, _FEWEST_STEPS), 2)
         height = round(transcriber.profile.height * (pace.height if transcriber.model.takes_low_crops else 1))
-        width = round(steps) * transcriber.model.step
-        return stretched(line_crop(ask.way[0].view, outline, width, height))
+        width = STEP * round(steps * transcriber.model.step / STEP)
+        return stretched(
+            line_crop(ask.way[0].view, outline, width, height, in_grey=transcriber is self.reader)
+        )
 
     def _attempts(self, asks: list[Ask], outputs: list[Output]) -> Iterator[Attempt]:
         said, lines = collapse(outputs), [self.lines[ask.way] for ask in asks]

@@ -33,6 +33,13 @@ def test_each_page_of_a_tiff_is_its_own(tmp_path, settings):
             assert np.array_equal(page.pixels, expected)
 
 
+@pytest.mark.parametrize("mode", ["L", "RGB", "YCbCr"])
+def test_each_page_of_a_tiff_has_its_own_jpeg_tables(mode):
+    data = tiff_of(NOISE.convert(mode), COLOUR.convert(mode), compression="jpeg")
+    (expected := Pillow.open(io.BytesIO(data))).seek(1)
+    assert np.array_equal(decode(data, page=1).pixels, expected if mode == "L" else bgr(expected))
+
+
 def test_a_file_of_several_pages_needs_a_page_that_exists():
     assert "2 pages" in failure(tiff_of(GREY, GREY)).message
     assert failure(tiff_of(GREY, GREY), page=2).code == "invalid_request"

@@ -16,7 +16,8 @@ _WHITE_IS_ZERO = 0
 _CANARY = b"\xc3\x1d\x7a\xe9\x05\x96\x4f\xb2"
 # For the modes that `frombuffer` can share, the one that has the same layout, and its bytes for each pixel.
 _SHARED = {"1": ("L", 1), "L": ("L", 1), "RGB": ("RGBX", 4), "RGBA": ("RGBA", 4)}
-_OWN_MEMORY = ("GIF", "HEIF", "JPEG2000")  # these decoders bring or insist on Pillow's
+# Other decoders bring memory of their own, or take an image that has any for one that is loaded already.
+_FILLS_OURS = ("BMP", "JPEG", "PNG", "TIFF")
 
 
 def stored_size(picture: ImageFile) -> tuple[int, int]:
@@ -27,7 +28,7 @@ def stored_size(picture: ImageFile) -> tuple[int, int]:
 def load(picture: ImageFile, guard: Guard) -> Raster:
     width, height = stored_size(picture)
     # A transparent colour takes a conversion in any case.
-    if picture.mode not in _SHARED or picture.format in _OWN_MEMORY or "transparency" in picture.info:
+    if picture.mode not in _SHARED or picture.format not in _FILLS_OURS or "transparency" in picture.info:
         return _converted(picture, guard)
     mode, depth = _SHARED[picture.mode]
     samples = allocate((height, width, depth), guard)

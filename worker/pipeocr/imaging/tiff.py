@@ -12,6 +12,7 @@ from PIL.TiffImagePlugin import (
     STRIPOFFSETS,
     TILEBYTECOUNTS,
     TILEOFFSETS,
+    XMP,
     ImageFileDirectory_v2,
     TiffImageFile,
 )
@@ -92,7 +93,7 @@ class _AsStored(TiffImageFile):
         """Pillow would apply the orientation here, to a copy, and whatever `apply_exif` says."""
 
 
-class _Excerpt:
+class _Excerpt(io.IOBase):
     """The file as if one page were its first, with only that page's parts in it for libtiff.
 
     Given the file itself, libtiff would walk the chain to the page, and crash if the file shrank meanwhile.
@@ -101,7 +102,9 @@ class _Excerpt:
     def __init__(self, file: BinaryIO, header: bytes, *, is_whole: bool) -> None:
         self._file, self._header, self._is_whole = file, header, is_whole
         self._parts: list[tuple[int, int]] = []
-        self.seek, self.tell = file.seek, file.tell
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return self._file.seek(offset, whence)
 
     def read(self, size: int = -1) -> bytes:
         at = self._file.tell()
@@ -111,7 +114,10 @@ class _Excerpt:
         return patch + data[len(patch) :]
 
     def follow(self, tags: ImageFileDirectory_v2) -> None:
-        """Pillow has read the directory by now. It says where the pixels are, unless in old-style JPEG."""
+        """The directory says where the pixels are, unless in old-style JPEG."""
+        for tag in tags:
+            if tag < XMP:  # the lower tags describe the pixels, and Pillow reads a value only when asked
+                tags.get(tag)
         starts = tags.get(STRIPOFFSETS) or tags.get(TILEOFFSETS) or ()
         lengths = tags.get(STRIPBYTECOUNTS) or tags.get(TILEBYTECOUNTS) or ()
         self._is_whole |= (

@@ -23,6 +23,8 @@ _LONG = 50
 # Both libraries hold on to what they have read, so a document that has read this much is opened afresh.
 _MOST_BYTES_KEPT = 32 << 20
 _DEEPEST_TREE = 64
+# Some programs write a wrong /Size. qpdf warns of it, but has nothing to repair.
+_MISCOUNTED = "is not one plus the highest object number"
 
 # Without a handler, what qpdf says of a file would be printed by whichever program reads it.
 logging.getLogger("pikepdf").addHandler(logging.NullHandler())
@@ -89,7 +91,8 @@ class Document:
     def was_repaired(self) -> bool:
         """Whether qpdf has had to repair or pass over anything so far."""
         try:
-            self._was_repaired |= self._objects is not None and bool(self._objects.get_warnings())
+            warnings = self._objects.get_warnings() if self._objects else []
+            self._was_repaired |= any(_MISCOUNTED not in warning for warning in warnings)
         except UnicodeDecodeError:  # a warning that quotes the file
             self._was_repaired = True
         return self._was_repaired

@@ -24,8 +24,6 @@ _ROWS, _BOX = HEIGHT + 2 * _ABOVE, np.s_[_ABOVE:-_ABOVE, _BEYOND:-_BEYOND]
 _NEAR = 4
 # The white to leave around the ink, and the most to trim from the detector's box.
 _MARGIN, _TRIM = 2, 3
-# What to add at each end in a photograph.
-_ROOM = 6
 # One pixel in this many may be of any shade.
 _STRAY = 40
 # Strokes of over twice the height are rules and underlines. These shifts add up to that.
@@ -60,9 +58,7 @@ def inked(ways: Sequence[Way]) -> list[InkedLine]:
     for way, box, width, start, extent in zip(ways, boxes, widths, starts.tolist(), extents, strict=False):
         left, top, right, bottom = _BEYOND, _ABOVE, _BEYOND + width, _ABOVE + HEIGHT
         first, highest, last, lowest, leader_before, leader_after = extent
-        if not way[0].is_on_paper:  # clutter passes for ink there, and the detector stops short more often
-            left, right = left - _ROOM, right + _ROOM
-        elif first < last:
+        if first < last and way[0].is_on_paper:  # in a photograph, clutter passes for ink
             left = max(0, first - 1 if leader_before else min(left, first - _MARGIN))
             right = min(width + 2 * _BEYOND, last + 1 if leader_after else max(right, last + _MARGIN))
             top = max(0, min(top + _TRIM, highest - _MARGIN))

@@ -10,7 +10,7 @@ import numpy as np
 from pipeocr.inference.reader_letters import CJK, SCRIPTS, UPSIDE_DOWN
 
 from .ctc import Indexes, Transcript, along, joined
-from .words import word_edges
+from .words import is_cjk, word_edges
 
 # What the reader can write and the full model cannot, or only badly: Greek, Cyrillic, Hangul, Vietnamese and
 # Turkish letters, raised digits, tick boxes and some quotes. Then the scripts that neither can read.
@@ -21,6 +21,7 @@ _READERS_OWN = (
 _MIXED = re.compile("[DFGLQRUVWbdfglqtvwz][A-Za-z]*[\u0386-\u04ff][A-Za-z]*[DFGLQRUVWbdfglqtvwz]")
 # The filler of a passport's machine-readable lines. The full model does not know their typeface.
 _MACHINE_READABLE = "<<<"
+_STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 # The second reading stands unless it expects this many more errors in a word: it is wrong less often when as sure.
 _BENEFIT = 0.25
 # Where two readings differ, one of them is wrong, however sure both are.
@@ -93,14 +94,19 @@ def _is_better(other: _Word, word: _Word) -> bool:
     lacks_letters = len(other.text) < len(word.text)
     if not _is_read(word):
         return True
-    if _MACHINE_READABLE in word.text or unicodedata.normalize("NFKC", word.text) == other.text:
-        return False  # the full model also sets raised digits on the line
+    if _MACHINE_READABLE in word.text or _plainly(word.text) == _plainly(other.text):
+        return False
     if _is_readers_own(word) and not _is_readers_own(other):
         return word.risk > other.risk + _UNSURE * (len(word.text) if lacks_letters else 1)
     if not other.text:
         return word.risk > _UNSURE
     benefit = -_UNSURE / 2 if lacks_letters else _BENEFIT * (not _is_readers_own(word))
     return other.risk < word.risk + benefit
+
+
+def _plainly(text: str) -> str:
+    """As the full model tends to write it: with straight quotes, and raised digits on the line."""
+    return "".join(it if is_cjk(it) else unicodedata.normalize("NFKC", it) for it in text).translate(_STRAIGHT)
 
 
 def _is_readers_own(word: _Word) -> bool:

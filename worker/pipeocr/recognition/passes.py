@@ -6,8 +6,8 @@ from typing import Self
 
 from pipeocr.inference.reader_letters import CJK
 from pipeocr.inference.recognisers import STEP
-from pipeocr.values.candidate import Origin
-from pipeocr.values.script import is_hangul
+from pipeocr.values.reading import GOOD, Reading
+from pipeocr.values.script import breadth, is_hangul
 
 from .ink import Way
 from .judging import has_own_letters
@@ -23,16 +23,12 @@ CAREFUL = Pace(False, 1, 2.3, (0.54, 2.0))
 LATIN = 0.37
 # The lines that stand for a page.
 SAMPLE = 8
-# The errors that the reader may expect in a word before the full model is asked.
-_READERS_DOUBT = 0.04
-# Under this quality it has not made out the line.
-_HOPELESS = 0.6
+# The errors to expect in a word that is as good as certain; and in one that the reader passes to the full model.
+_SURE, _READERS_DOUBT = 0.04, 0.2
 # A page is in one of the reader's own scripts if this share of its letters are.
 _OWN_SCRIPT = 0.05
 # So few characters say nothing about the pitch. A word is shown with its neighbours until there are more.
 _FEW = 3
-# In lines of fewer pixels the reader can be sure and wrong. Where there are only a few, a check costs little.
-_TINY = 16
 
 
 @dataclass(frozen=True)
@@ -41,7 +37,6 @@ class Passes:
     # What a sample of the page has shown: its lines' `Ask.density`, and whether only the reader has its letters.
     density: float = LATIN
     has_own_script: bool = False
-    has_few_lines: bool = False
     # Finding which way is up makes first readings that recognition needs too.
     _made: dict[Way, Attempt] = field(default_factory=dict)
 
@@ -49,12 +44,11 @@ class Passes:
         """For the rest of a page, from the first readings of some of its lines."""
         densities = sorted(self._density_of(it) for it in sample if it.reading.count > _FEW)
         own = [it.glyphs for it in sample if it.pace is OWN]
-        sure = [it.characters[at] for it in own for at in (it.risks < _READERS_DOUBT).nonzero()[0].tolist()]
+        sure = [it.characters[at] for it in own for at in (it.risks < _SURE).nonzero()[0].tolist()]
         return replace(
             self,
             density=densities[-2] if len(densities) > 2 else self.density,
             has_own_script=sum(map(has_own_letters, sure)) > _OWN_SCRIPT * len(sure),
-            has_few_lines=len(sample) < SAMPLE,
         )
 
     def first(self, way: Way) -> Plan[Attempt]:
@@ -64,47 +58,36 @@ class Passes:
         return self._made[way]
 
     def _first(self, way: Way) -> Plan[Attempt]:
-        if not self.rounds.reader:
-            return (yield Ask(way, QUICK, self.density))
-        own = yield Ask(way, OWN, max(self.density, LATIN))
-        if own.is_crowded:
-            own = (yield Ask(way, OWN, self._density_of(own)))._replace(is_crowded=False)
-        # The full model does no better on a script that both lack, and a tall guess is seldom text at all.
-        is_futile = own.reading.script or (way[0].origin is Origin.GUESS and way[0].is_tall)
-        if own.reading.quality > _HOPELESS or (is_futile and not any(map(is_cjk, own.glyphs.characters))):
-            return own
-        return (yield Ask(way, _second_pace(own), self.density, own, [True] * len(own.words)))
+        if self.rounds.reader:
+            own = yield Ask(way, OWN, max(self.density, LATIN))
+            if own.is_crowded:
+                own = (yield Ask(way, OWN, self._density_of(own)))._replace(is_crowded=False)
+            if way[0].is_on_paper or _stands_in_a_photograph(own.reading):
+                return own
+        return (yield Ask(way, QUICK, self.density) if way[0].is_on_paper else Ask(way, CAREFUL, LATIN))
 
     def improved(self, attempt: Attempt) -> Plan[Attempt]:
         """Reads again only the words that are in doubt, each time with more care."""
-        candidate, reading = attempt.line.way[0], attempt.reading
-        if attempt.pace is OWN:
-            if self.has_own_script:
-                attempt = yield from self._again(attempt, ROOMY, _READERS_DOUBT)
-            elif not candidate.is_on_paper and reading.text.isascii() and not reading.script:
-                attempt = yield Ask(attempt.line.way, QUICK, self.density)  # it was not made for photographs
-            elif self.has_few_lines and candidate.thickness < _TINY:
-                attempt = yield from self._again(attempt, CAREFUL, 0)
+        if attempt.pace is OWN and self.has_own_script:
+            attempt = yield from self._again(attempt, ROOMY, _SURE)
         if attempt.pace.by_reader:
-            doubt = 0 if reading.script else _READERS_DOUBT  # nor for the words beside a script that it lacks
+            # It is not to be trusted with the words beside a script that it lacks.
+            doubt = 0 if attempt.reading.script else _READERS_DOUBT
             attempt = yield from self._again(attempt, _second_pace(attempt), doubt)
-        if attempt.pace is QUICK:
-            doubt = self.rounds.full.profile.doubt if candidate.is_on_paper else _READERS_DOUBT
-            attempt = yield from self._again(attempt, CAREFUL, doubt)
+        if attempt.pace is QUICK or attempt.is_crowded:
+            attempt = yield from self._again(attempt, CAREFUL, self.rounds.full.profile.doubt)
         return attempt
 
     def _again(self, attempt: Attempt, pace: Pace, doubt: float) -> Plan[Attempt]:
         """Of the words that expect so many errors, or that are at odds with their ink."""
         reading, words = attempt.reading, attempt.words
-        is_unchecked = not attempt.is_merged and reading.text.isascii()
         # Each model gets only the words that it has the letters for. The full one makes scraps of the others.
         is_mixed = self.has_own_script or reading.script
 
         def is_doubtful(word: Word) -> bool:
             if is_mixed and (word.text.isascii() or is_cjk(word.text[0])) == pace.by_reader:
                 return False
-            is_at_odds = word.is_beside_unread_ink or (word.has_spare_ink and is_unchecked)
-            return word.risk >= doubt or is_at_odds or attempt.is_crowded or CJK in word.text
+            return word.risk >= doubt or word.is_beside_unread_ink or attempt.is_crowded or CJK in word.text
 
         doubtful = list(map(is_doubtful, words))
         if words and not any(doubtful):
@@ -121,6 +104,12 @@ class Passes:
         return (max(len(text), len(attempt.glyphs.characters)) + syllables) / steps
 
 
+def _stands_in_a_photograph(own: Reading) -> bool:
+    """There the full model is the better one. Our reader must be certain, or have letters that only it can write."""
+    is_own_script = has_own_letters(own.text) and own.quality > GOOD
+    return is_own_script or bool(own.script) or (own.count > _FEW and own.expected_errors < _SURE)
+
+
 def _second_pace(attempt: Attempt) -> Pace:
     """Haste saves next to nothing on a line with room for only a character or two."""
     return CAREFUL if attempt.line.outline.aspect < 2 else QUICK
@@ -130,7 +119,7 @@ def _spans(words: Sequence[Word], doubtful: Sequence[bool]) -> list[tuple[float,
     """The parts of a line to read again. They are in order and apart."""
     runs: list[tuple[int, int]] = []
     for start, stop in ((at, at + 1) for at, is_doubtful in enumerate(doubtful) if is_doubtful):
-        while sum(len(word.text) for word in words[start:stop]) <= _FEW and stop - start < len(words):
+        while sum(breadth(word.text) for word in words[start:stop]) <= _FEW and stop - start < len(words):
             start, stop = max(0, start - 1), min(len(words), stop + 1)
         while runs and start <= runs[-1][1]:
             start, stop = min(start, runs[-1][0]), max(stop, runs.pop()[1])

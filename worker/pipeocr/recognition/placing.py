@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pipeocr.values.geometry import Floats
 from pipeocr.values.script import advance
 
-from .ctc import Indexes, Transcript, along
+from .ctc import Indexes, Transcript
 from .ink import HEIGHT, InkedLine
 
 # In the ink's pixels: the least size of an em; the ink in a column that is more than a leader or an underscore;
@@ -28,8 +28,6 @@ class Placement(NamedTuple):
     # For each place with ink that no character accounts for: its line, and its row of `Reading.left_out`.
     left_out_lines: Indexes
     left_out: Floats
-    # Where each separate mark that is as high as a letter begins, `along` the lines.
-    marks: Floats
 
 
 def place(lines: Sequence[InkedLine], glyphs: Transcript) -> Placement:
@@ -86,9 +84,7 @@ def place(lines: Sequence[InkedLine], glyphs: Transcript) -> Placement:
         tops, bottoms = (quantiles(edge[is_on], line[is_on], len(lines), 2) for edge in down)
         down = np.where(is_on, down, (tops[line], np.where(bottoms, bottoms, heights)[line]))
     bounds = np.stack((across / widths[line], down / heights[line]), axis=1).reshape(4, -1).T
-    is_high = np.maximum.reduceat(counts, mark_lefts) > 2 * _SOLID
-    marks = along(mark_lines, (mark_lefts - starts[mark_lines]) / widths[mark_lines])[is_high]
-    return Placement(widths, bounds, slot_lines[at], np.array((middles, unread[at] / _LETTER)).T, marks)
+    return Placement(widths, bounds, slot_lines[at], np.array((middles, unread[at] / _LETTER)).T)
 
 
 def runs_of(columns: NDArray[Any]) -> tuple[Indexes, Indexes]:

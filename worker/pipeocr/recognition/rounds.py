@@ -48,9 +48,8 @@ class Attempt(NamedTuple):
     glyphs: Transcript
     reading: Reading
     words: list[Word]
-    # That of its last pass, and whether that was weighed against an earlier one.
+    # That of its last pass.
     pace: Pace
-    is_merged: bool
     # The whole line was read in a crop too narrow for so many characters.
     is_crowded: bool
 
@@ -143,7 +142,7 @@ class Rounds:
         for at, (ask, read) in enumerate(zip(asks, readings_of(lines, glyphs), strict=True)):
             needed = _CROWDED * ask.pace.steps_a_character * counts.item(at)
             is_crowded = needed * pitches[at] > 1 and all(ask.open_words)
-            yield Attempt(lines[at], glyphs[places[at]], *read, ask.pace, ask.earlier is not None, is_crowded)
+            yield Attempt(lines[at], glyphs[places[at]], *read, ask.pace, is_crowded)
 
 
 def _groups(lines: Sequence[Candidate], length: float) -> list[slice]:

@@ -28,8 +28,6 @@ _IN_AN_ADDRESS = re.compile(r"(?<=\w)@(?=([\w-]+\.[a-z]{2}))")
 # An ellipsis has three dots, or four at the end of a sentence.
 _LEADER = re.compile(r"[.·]{5,}")
 _PLACEHOLDER = re.compile(f"[{''.join(SCRIPTS)}{UPSIDE_DOWN}]")
-# A line with so many more marks than characters has broken letters.
-_BROKEN = 3
 
 
 class Word(NamedTuple):
@@ -40,8 +38,6 @@ class Word(NamedTuple):
     left: float
     right: float
     is_beside_unread_ink: bool
-    # It has more marks than characters: a model can pass over a thin letter.
-    has_spare_ink: bool
 
 
 def readings_of(lines: Sequence[InkedLine], glyphs: Transcript) -> Iterator[tuple[Reading, list[Word]]]:
@@ -116,11 +112,9 @@ def _words(glyphs: Transcript, edges: Indexes, spans: Floats, placed: Placement)
     lefts = (spans[1, starts - 1] + spans[0, starts]) / 2 * goes_on[:-1]
     rights = np.where(goes_on[1:], np.append(lefts, 1)[1:], 1)
     cuts = along(lines, lefts), along(lines, rights)
-    spare = placed.marks.searchsorted(cuts[1]) - placed.marks.searchsorted(cuts[0]) - (edges[1:] - starts)
-    has_spare_ink = (spare > 0) & (np.bincount(lines, spare)[lines] < _BROKEN)
     (places, sizes), half = placed.left_out.T, HEIGHT / placed.widths[placed.left_out_lines] / 2
     near = along(placed.left_out_lines, np.maximum(0, (places - half, places + half)))[:, sizes >= 1]
     near = np.sort(near, axis=None)
     unread = near.searchsorted(cuts[1], "right") > near.searchsorted(cuts[0])
-    text, values = glyphs.text, (it.tolist() for it in (risks, lefts, rights, unread, has_spare_ink))
+    text, values = glyphs.text, (it.tolist() for it in (risks, lefts, rights, unread))
     return list(map(Word, [text[start:stop] for start, stop in pairwise(edges.tolist())], *values))

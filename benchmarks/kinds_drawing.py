@@ -1,5 +1,6 @@
 """The pages for kinds.py. Each function draws one on a `Sheet`, and gives its right text."""
 
+import re
 import string
 from functools import cache
 
@@ -244,6 +245,12 @@ def lone_letters(sheet):
     )
 
 
+def ones_and_zeros(sheet):
+    random = sheet.random
+    rows = [[sheet.phrase(1), *random.choices("01", k=3)] for _ in range(5)]
+    return sheet.table([["Sample", "Wet", "Cold", "Dark"], *rows], [8, 5, 5, 5], random.uniform(1.6, 2.2))
+
+
 def dark_border(sheet):
     random = sheet.random
     rows = [[sheet.phrase(1), *sheet.digits(2), random.choice(["-", "-", "-3", "5"])] for _ in range(5)]
@@ -290,8 +297,27 @@ def furigana(sheet):
     return "\n".join(lines)
 
 
+def vertical(sheet):
+    font, sentences = sheet.font("NotoSansCJK-Regular NotoSerifCJK-Regular ipag"), FURIGANA.splitlines()
+    columns = [re.sub(r":\S+|[ 、。]", "", it) for it in sheet.random.sample(sentences, 3)]
+    sheet.start(6, 15, 1.05)
+    for column, text in enumerate(columns):
+        for row, character in enumerate(text):
+            sheet.put(4 - 1.8 * column, row, character, font)
+    return "\n".join(columns)
+
+
 KINDS = {language: in_language(language) for language in SENTENCES} | {"watermark-tiled": watermark}
 for _kind in (code, checkboxes, comb_fields, dot_leaders, superscripts, mrz, stamp):
     KINDS[_kind.__name__.replace("_", "-")] = _kind
-for _kind in (digit_grid, lone_letters, dark_border, black_photo, book_spread, furigana):
+for _kind in (
+    digit_grid,
+    lone_letters,
+    ones_and_zeros,
+    dark_border,
+    black_photo,
+    book_spread,
+    furigana,
+    vertical,
+):
     KINDS[_kind.__name__.replace("_", "-")] = _kind

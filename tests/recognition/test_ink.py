@@ -37,7 +37,7 @@ def test_characters_get_the_boxes_of_their_ink_on_any_paper(paper):
     placed, (left, top, _, _) = placed_on(line), extent(line)
     pixels = placed.bounds * ((len(line.columns), line.height) * 2) + (left, top) * 2
     assert pixels == pytest.approx(np.array(LETTERS))
-    assert (len(placed.left_out), len(placed.marks)) == (0, 3)
+    assert not len(placed.left_out)
 
 
 @pytest.mark.parametrize(

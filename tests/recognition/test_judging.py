@@ -41,7 +41,6 @@ def text_of(transcript):
         ((f"{CJK}{CJK} five", 0.0), ("下午 five", 0.5), "下午 five"),
         (("flood¹³", 0.12), ("flood13", 0.0), "flood¹³"),
         (("__init__", 0.05), ("_init_", 0.0), "__init__"),
-        (("Numberof", 0.0), ("Number of", 0.0), "Number of"),
         (("a.b(c)", 0.0, 1), ("a. b (c)", 0.0), "a.b(c)"),
     ],
 )

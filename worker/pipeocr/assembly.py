@@ -1,6 +1,7 @@
 """Arranges the lines that were accepted, and makes the result of them."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -28,10 +29,12 @@ def assemble(
 ) -> Result:
     """`typed` are a PDF's own lines."""
     page = prepared.page
-    read = lines_of(verdict.kept, page.size, characters=bool(options.characters), profile=profile)
+    lines = partial(lines_of, size=page.size, characters=bool(options.characters), profile=profile)
+    read = lines([it for it in verdict.kept if not it.candidate.view.is_overprint])
     arranged = arrange(
         [*typed, *read],
         page.pixels,
+        overprint=lines([it for it in verdict.kept if it.candidate.view.is_overprint]),
         order=options.order or "reading",
         rotation=prepared.rotation,
         tables=bool(options.tables),
@@ -49,8 +52,8 @@ def assemble(
     diagnostics = None
     if options.diagnostics:
         rejected = [reading for reading, _ in verdict.rejected]
-        lines = lines_of(rejected, page.size, characters=False, profile=profile)
-        diagnostics = Diagnostics(guard.timings_ms, tuple(lines), _tiles(found, page.size))
+        left_out = tuple(lines(rejected, characters=False))
+        diagnostics = Diagnostics(guard.timings_ms, left_out, _tiles(found, page.size))
     return Result(
         page.index,
         page.count,

@@ -33,11 +33,15 @@ class Pipeline:
 
     def read(self, page: Page, options: Options, guard: Guard) -> Result:
         passes = passes_of(self._models, self._profile.recognition, self._alphabet, guard, self._threads)
+        is_adaptive = self._profile.recognition.adaptive
         with guard.stage("recognise"):
             typed, rest, typed_rotation = self._take_pdf_text(page, passes, options, guard)
         with guard.stage("detect"):
-            prepared = prepare(rest, options, guard, lift_stamps=self._profile.recognition.adaptive)
+            prepared = prepare(rest, options, guard, lift_stamps=is_adaptive)
             found = self._detect(prepared, guard)
+            layered = prepared.without_watermarks(found.candidates, guard) if is_adaptive else prepared
+            if layered.views != prepared.views:
+                prepared, found = layered, self._detect(layered, guard, found)
         if options.rotate == "auto":
             with guard.stage("recognise"):
                 is_typed = len(typed) > len(found.candidates)
@@ -45,8 +49,7 @@ class Pipeline:
             if turns:  # the detector does better on upright text
                 with guard.stage("detect"):
                     prepared = prepared.turned(turns, guard)
-                    again = self._detect(prepared, guard)
-                    found = Detection(again.candidates, found.tiles + again.tiles)
+                    found = self._detect(prepared, guard, found)
         with guard.stage("recognise"):
             hint = languages.parse(options.language or "")
             readings = recognise(found.candidates, passes, hint, options.allowlist)
@@ -55,7 +58,7 @@ class Pipeline:
                 readings,
                 min_confidence=options.min_confidence,
                 has_allowlist=bool(options.allowlist),
-                plain=not self._profile.recognition.adaptive,
+                plain=not is_adaptive,
             )
             shown = replace(prepared, page=page) if typed else prepared  # a rule can lie under a PDF's text
             result = assemble(shown, typed, verdict, found, options, self._profile.recognition, guard)
@@ -72,8 +75,9 @@ class Pipeline:
     def close(self) -> None:
         self._threads.close()
 
-    def _detect(self, prepared: Prepared, guard: Guard) -> Detection:
-        return detect(prepared.views, self._models.detector, self._profile.detection, guard)
+    def _detect(self, prepared: Prepared, guard: Guard, earlier: Detection | None = None) -> Detection:
+        found = detect(prepared.views, self._models.detector, self._profile.detection, guard)
+        return Detection(found.candidates, earlier.tiles + found.tiles) if earlier else found
 
     def _take_pdf_text(
         self, page: Page, passes: Passes, options: Options, guard: Guard

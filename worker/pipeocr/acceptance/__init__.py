@@ -7,6 +7,7 @@ from pipeocr.values.reading import Reading
 
 from .combs import with_combs_joined
 from .evidence import Reason, fault_of, is_partly_read, mere_shapes
+from .raised import with_raised_digits_joined
 from .rivals import one_for_each_ink, without_shared_letters
 from .speckle import is_speckled
 
@@ -43,7 +44,7 @@ def accept(
     kept = [reading for reading in readings if not reasons[reading]]
     rejected = [(reading, reason) for reading in readings if (reason := reasons[reading])]
     return Verdict(
-        kept if plain else with_combs_joined(without_shared_letters(kept)),
+        kept if plain else with_combs_joined(without_shared_letters(with_raised_digits_joined(kept))),
         rejected,
         [
             it

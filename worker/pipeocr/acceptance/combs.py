@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from pipeocr.values.candidate import overlaps
 from pipeocr.values.geometry import Floats
 from pipeocr.values.outline import Outline
-from pipeocr.values.reading import Reading
+from pipeocr.values.reading import Reading, joined_in
 from pipeocr.values.resample import grey, line_crop
+from pipeocr.values.wording import in_one_kind
 
 # From one box to the next, in heights of a line. A table's cells are wider, or have others this close below.
 _PITCH = 1.8
@@ -17,6 +19,8 @@ _PITCH = 1.8
 _LEAST_PITCH = 0.75
 # A divider differs from the paper by this many levels, over this share of the height that is looked at.
 _CONTRAST, _TICK = 40, 0.25
+# As a share of the height of a character's box.
+_BASELINE = 0.88
 _SAMPLES = 24
 
 
@@ -51,15 +55,18 @@ def _boxed_characters(reading: Reading) -> list[Reading]:
     printed = [at for at, character in enumerate(reading.characters) if character != " "]
     # The bounds of the others may take in a divider, and the line may be as high as the boxes.
     left, top, right, bottom = min(reading.bounds[printed].tolist(), key=lambda it: it[2] - it[0])
-    if (right - left) * count > 1 / 2:  # they are only wide letters
+    places = (reading.bounds[printed, ::2].mean(axis=1) * count).astype(int)
+    if (right - left) * count > 1 / 2 or (places != np.arange(count)).any():  # only wide, or uneven
         return [reading]
-    cells, room = [], (bottom - top) / 4
+    cells, middle = [], (top + bottom) / 2
+    half = min(3 / 4 * (bottom - top), outline.aspect / count / 2)
     for place, at in enumerate(printed):
-        box = outline.part((place + 0.1) / count, top - room, (place + 0.9) / count, bottom + room)
+        box = outline.part((place + 0.1) / count, middle - half, (place + 0.9) / count, middle + half)
         one, bounds = reading.at([at]), np.array([[0.0, 0, 1, 1]])
         where = replace(one.candidate, corners=box.corners, bend=None)
         cells.append(replace(one, candidate=where, outline=box, bounds=bounds))
-    return cells if all(map(_is_divided, cells, cells[1:])) else [reading]
+    # Level with the characters, their own strokes would pass for dividers.
+    return cells if all(_is_divided(*pair, _BASELINE) for pair in pairwise(cells)) else [reading]
 
 
 def _neighbours(cells: Sequence[Reading], across: float, down: float) -> list[tuple[Reading, Reading]]:
@@ -84,9 +91,9 @@ def _middle(cell: Reading) -> Floats:
     return np.asarray(cell.candidate.corners.mean(axis=0))
 
 
-def _is_divided(one: Reading, other: Reading) -> bool:
-    """Whether an upright line, or a tick from below, lies between the two."""
-    between = _spanning([one, other]).part(0.4, 0, 0.6, 1.3)
+def _is_divided(one: Reading, other: Reading, top: float = 0) -> bool:
+    """Whether an upright line, or a tick from below, lies between the two and under `top`."""
+    between = _spanning([one, other]).part(0.4, top, 0.6, 1.3)
     shades = grey(line_crop(one.candidate.view, between, _SAMPLES, _SAMPLES)).astype(np.int16)
     return bool(
         (np.abs(shades - np.median(shades, axis=1, keepdims=True)) > _CONTRAST).mean(axis=0).max() > _TICK
@@ -99,11 +106,4 @@ def _spanning(cells: Sequence[Reading]) -> Outline:
 
 
 def _as_one(cells: Sequence[Reading]) -> Reading:
-    outline = _spanning(cells)
-    to_fractions = np.linalg.inv(outline.corners[[1, 3]] - outline.corners[0])
-    boxes = np.concatenate([cell.outline.around(cell.bounds)[:, ::2] for cell in cells])
-    scores, risks, styles = map(
-        np.concatenate, zip(*((it.scores, it.risks, it.styles) for it in cells), strict=True)
-    )
-    bounds = ((boxes - outline.corners[0]) @ to_fractions).reshape(-1, 4)
-    return Reading(cells[0].candidate, outline, [it.text for it in cells], scores, risks, bounds, styles)
+    return joined_in(_spanning(cells), cells, list(in_one_kind("".join(it.text for it in cells))))

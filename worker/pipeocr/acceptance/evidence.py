@@ -18,7 +18,7 @@ _FLOOR = 0.6
 _SURE = 0.7
 # A speck is no longer than this many times its thickness.
 _OBLONG = 1.4
-# The quality from which one Chinese character is believed among text that has no other.
+# From this quality a character or two are believed despite what is around them.
 _CERTAIN = 0.99
 
 
@@ -82,7 +82,8 @@ def _evidence(reading: Reading, has_allowlist: bool) -> float:
     """A texture or a logo can get past either model alone, but seldom convinces both."""
     candidate = reading.candidate
     right = 1 - reading.expected_errors / reading.count
-    if reading.count < A_WORD and not has_allowlist:
+    is_sure_pair = candidate.is_on_paper and reading.count > 1 and reading.text.isalnum() and right > _CERTAIN
+    if reading.count < A_WORD and not (has_allowlist or is_sure_pair):
         right = reading.quality  # any dense pattern has something like a letter in it
     if reading.text in _DASHES and candidate.is_on_paper:
         return right

@@ -70,9 +70,10 @@ def _is_other_text(smaller: Reading, larger: Reading) -> bool:
 
 def _beats(whole: Reading, pieces: Sequence[Reading]) -> bool:
     """The model can read a column of upright digits as a line, so cells that read well need no more proof."""
-    are_cells = (
-        not whole.vertical
-        and any(piece.candidate.origin is Origin.CELL for piece in pieces)
-        and whole.candidate.is_tall
-    )
+    are_cells = whole.candidate.is_tall and not whole.vertical and any(map(_is_cell, pieces))
     return whole.worth * _PREFERENCE ** (-1 if are_cells else 1) > sum(piece.worth for piece in pieces)
+
+
+def _is_cell(piece: Reading) -> bool:
+    across, down = np.abs(piece.outline.corners[1] - piece.outline.corners[0])
+    return piece.candidate.origin is Origin.CELL or (piece.count > 1 and across > down)

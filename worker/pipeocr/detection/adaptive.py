@@ -77,7 +77,8 @@ def _with_closer_looks(
         cells = np.zeros_like(detail.across, bool)
         if scanner.view.is_document and _LETTER < marks.letter_height < _LONE * marks.scale / scale:
             strays = marks.stray_letters(found)
-            poor = found if 4 * len(strays) > len(marks.boxes) else poor + _maybe_merged(found)
+            is_lost = 4 * len(strays) > len(marks.boxes) or 4 * sum(map(_is_sure, found)) < len(found)
+            poor = found if is_lost else poor + _maybe_merged(found)
             cells[tuple(strays.T[::-1] // CELL)] = True
         if scale < _SURE_SCALE:
             cells |= in_runs(detail.like_print() & ~detail.under(found), 3)
@@ -90,9 +91,13 @@ def _with_closer_looks(
     return found
 
 
+def _is_sure(candidate: Candidate) -> bool:
+    return candidate.score > _SURE_SCORE
+
+
 def _maybe_merged(found: list[Candidate]) -> list[Candidate]:
     least = _MERGED * median_high([it.thickness for it in found] or [0])
-    return [it for it in found if it.thickness > least and (it.score < _SURE_SCORE or it.bend is not None)]
+    return [it for it in found if it.thickness > least and not (_is_sure(it) and it.bend is None)]
 
 
 def _with_faint_print(
@@ -102,10 +107,10 @@ def _with_faint_print(
     cells, gain = detail.like_faint_print()
     if not in_runs(cells, 5).any():
         return found
-    sure = [it for it in found if it.score > _SURE_SCORE]
+    sure = list(filter(_is_sure, found))
     cells &= ~detail.under(sure)
     cells &= cv2.dilate(in_runs(cells, 5).view(np.uint8), np.ones((3, 15), np.uint8)) > 0
-    faint = [it for it in _scan_cells(replace(scanner, gain=gain), cells, scale) if it.score > _SURE_SCORE]
+    faint = list(filter(_is_sure, _scan_cells(replace(scanner, gain=gain), cells, scale)))
     return found + [replace(it, origin=Origin.GUESS) for it in _clear_of(faint, sure, 1 / 2)]
 
 

@@ -44,8 +44,8 @@ def with_lone_characters(candidates: list[Candidate], marks: Marks) -> list[Cand
         cells = _cells(candidate, marks, owned[index]) if index in owned else []
         if not cells:
             found.append(candidate)
-        elif 2 * sum(cell.width > _SQUARE * cell.height for cell in cells) > len(cells) > 1:
-            found.append(replace(candidate, origin=Origin.GUESS))  # it may yet be a vertical or sideways line
+        elif _may_be_a_line(candidate, cells, marks):
+            found.append(replace(candidate, origin=Origin.GUESS))
         if cells:
             frames = (_frame(cell, cell.height, marks) for cell in cells)
             found += [Candidate(marks.view, frame, candidate.score, Origin.CELL) for frame in frames]
@@ -74,11 +74,9 @@ def _cells(candidate: Candidate, marks: Marks, owned: Sequence[int]) -> list[Box
     cells = [row for row in rows if row.height > tallest / 2]
     if len(cells) == 1:
         whole = Box.around(np.array(rows))
-        is_upright = whole.width < whole.height < min(_LINE * tallest, _LINE * candidate.height * marks.scale)
-        fills = (
-            3 * whole.height > candidate.height * marks.scale and candidate.length < 3 * candidate.thickness
-        )
-        return [whole] if is_upright and fills else []
+        is_upright = whole.width < whole.height < _LINE * min(tallest, candidate.height * marks.scale)
+        fits = 1 / 3 < whole.height / (candidate.thickness * marks.scale) < 2
+        return [whole] if is_upright and fits else []
     gap = median_high([below.top - above.bottom for above, below in pairwise(cells)])
     is_column = (
         candidate.is_tall
@@ -86,6 +84,13 @@ def _cells(candidate: Candidate, marks: Marks, owned: Sequence[int]) -> list[Box
         and tallest < 2 * candidate.width * marks.scale
     )
     return cells if is_column else []
+
+
+def _may_be_a_line(column: Candidate, cells: list[Box], marks: Marks) -> bool:
+    """A vertical or sideways one: its cells are square, or its one cell is a small part of it."""
+    if len(cells) == 1:
+        return 3 * cells[0].height < column.height * marks.scale
+    return 2 * sum(cell.width > _SQUARE * cell.height for cell in cells) > len(cells)
 
 
 def _missed(marks: Marks, loose: NDArray[np.bool_], line: float, digit: float) -> Iterator[Corners]:
@@ -101,7 +106,7 @@ def _missed(marks: Marks, loose: NDArray[np.bool_], line: float, digit: float) -
     crowds = _crowds(marks, small & ~letters & (heights > line / 4), words, 1.5 * _KERNING * line, line / 2)
     for word, crowd in zip(words, crowds, strict=True):
         is_bar = word.width < _BAR * word.height and abs(word.height - digit) > digit / 8
-        if not is_bar and not crowd and word.height < 1.2 * line:
+        if not is_bar and (not crowd or marks.is_frame(word)) and word.height < 1.2 * line:
             yield _frame(word, word.height, marks)
     strokes = list(map(Box._make, marks.boxes[dashes].tolist()))
     for dash, crowd in zip(

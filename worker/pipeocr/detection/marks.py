@@ -33,20 +33,21 @@ class Marks:
     scale: float
 
     @cached_property
-    def boxes(self) -> NDArray[np.int32]:
-        """The left, top, right and bottom of each, in the window's pixels at this scale.
-
-        Ink is what differs from the paper near it, so a shadow, a dark panel or a border does no harm.
-        """
+    def ink(self) -> NDArray[Any]:
+        """What differs from the paper near it, so that a shadow, a dark panel or a border does no harm."""
         view, window, scale = self.view, self.window, self.scale
         size = max(1, round(window.width * scale)), max(1, round(window.height * scale))
         pixels = grey(upright_crop(view, window, *size))
         samples = np.pad(pixels[::_APART, ::_APART], _SAMPLES, "symmetric")
         paper = cv2.medianBlur(samples, _SAMPLES)[_SAMPLES:-_SAMPLES, _SAMPLES:-_SAMPLES]
-        ink: NDArray[Any] = cv2.absdiff(pixels, cv2.resize(paper, size))
-        ink = cv2.threshold(ink, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[1]
+        contrast = cv2.absdiff(pixels, cv2.resize(paper, size))
+        return cv2.threshold(contrast, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[1]
+
+    @cached_property
+    def boxes(self) -> NDArray[np.int32]:
+        """The left, top, right and bottom of each, in the window's pixels at this scale."""
         # OpenCV's default algorithm takes twice as long to gather the boxes.
-        stats = cv2.connectedComponentsWithStatsWithAlgorithm(ink, 8, cv2.CV_32S, cv2.CCL_BBDT)[2]
+        stats = cv2.connectedComponentsWithStatsWithAlgorithm(self.ink, 8, cv2.CV_32S, cv2.CCL_BBDT)[2]
         boxes = stats[1:, :4].astype(np.int32)
         boxes[:, 2:] += boxes[:, :2]
         return boxes
@@ -70,6 +71,11 @@ class Marks:
         small, usual, tall = total.searchsorted(total[-1] * np.array([0.1, 0.4, 0.8])).tolist()
         # The smallest may be pieces of broken type or of Chinese characters. And a page may have only capitals.
         return float(min(max(small, usual * _PIECE), tall / _CAPITAL))
+
+    def is_frame(self, box: Box) -> bool:
+        """Whether ink runs all round it and leaves the middle mostly empty, as in a tick box."""
+        ink = box.of(self.ink)
+        return bool(ink[[0, -1]].all() and ink[:, [0, -1]].all() and ink.mean() < 1 / 2)
 
     def stray_letters(self, candidates: Sequence[Candidate]) -> NDArray[np.intp]:
         """Where in the view there are marks of a letter's shape that no candidate holds."""

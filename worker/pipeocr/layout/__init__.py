@@ -36,12 +36,13 @@ def arrange(
     rotation: Rotation,
     tables: bool,
     right_to_left: bool,
+    overprint: Sequence[Line] = (),
     guard: Guard | None = None,
 ) -> Arrangement:
-    """Order the lines of one page, which `rotation` would set upright."""
-    lines = sorted(lines, key=_position)
+    """Order the lines of one page, which `rotation` would set upright. Stamps and watermarks come last."""
+    lines, last = sorted(lines, key=_position), _by_position(overprint, None)
     if not lines or (order == "position" and not tables):
-        return _by_position(lines, () if tables else None)
+        return _by_position([*lines, *overprint], () if tables else None)
     check = partial((guard or Guard()).checkpoint, "arrange")
     page = upright(lines, pixels, rotation, right_to_left)
     pieces = pieces_of(lines, page)
@@ -59,9 +60,10 @@ def arrange(
         check()
         found = tables_of(pieces, regions, drafts, page)
     if order == "position":
-        return _by_position(lines, found)
+        return _by_position([*lines, *overprint], found)
     drafts += [Draft.of([[run_of([piece]) for piece in row]], "ruby") for row in ruby]
-    return Arrangement(_finished(drafts, page), "\n\n".join(draft.text for draft in drafts), found)
+    text = "\n\n".join([*(draft.text for draft in drafts), *last.text.splitlines()])
+    return Arrangement(_finished(drafts, page) + last.blocks, text, found)
 
 
 def _position(line: Line) -> tuple[object, ...]:
@@ -70,6 +72,7 @@ def _position(line: Line) -> tuple[object, ...]:
 
 
 def _by_position(lines: Sequence[Line], tables: tuple[Table, ...] | None) -> Arrangement:
+    lines = sorted(lines, key=_position)
     blocks = tuple(Block(line.quad, (line,), ((0,),)) for line in lines)
     return Arrangement(blocks, "\n".join(line.text for line in lines), tables)
 

@@ -31,6 +31,7 @@ def pieces_of(lines: Sequence[Line], page: UprightPage) -> list[list[Piece]]:
     run, rise = np.abs(along).T
     # On a flat page a smaller angle sets a line apart than on one that is curled or seen from the side.
     flat = rise <= np.tan(PARALLEL / 2 + 2 * weighted_median(np.arctan2(rise, run), run)) * run
+    flat |= (rise < run) & [len(line.text) == 1 for line in lines]  # the tilt of a dash's box is chance
     slopes = np.where(flat, along[:, 1] / np.where(run > 0, along[:, 0], 1), 0)
 
     counts = np.array([len(line.words) or 1 for line in lines])

@@ -84,7 +84,7 @@ def _slant_of_rows(centres: Values, lengths: Values, sizes: Values, angle: float
 def perspective_slope(y: Values, along: Values, thickness: Values) -> tuple[float, float]:
     """The slope left in the lines, as a + b * y: in a photograph taken from one side, the rows converge."""
     lengths = np.abs(along[:, 0]) / thickness
-    usable = (lengths > SHORT) & (np.abs(along[:, 1]) < PARALLEL / 2 * np.abs(along[:, 0]))
+    usable = (lengths > 2 * SHORT) & (np.abs(along[:, 1]) < PARALLEL / 2 * np.abs(along[:, 0]))
     if np.count_nonzero(usable) <= WITNESSES:
         return 0.0, 0.0
     y, slopes, weights = y[usable], along[usable, 1] / along[usable, 0], lengths[usable] ** 2

@@ -1,12 +1,16 @@
 """Makes the views that are to be read. Every change of coordinates is here: unequal resolutions, regions, turns."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Self
 
 import cv2
 import numpy as np
 
 from pipeocr.runtime.guard import Guard
+from pipeocr.values.candidate import Candidate
 from pipeocr.values.geometry import Corners
 from pipeocr.values.page import Page
 from pipeocr.values.view import View
@@ -15,6 +19,7 @@ from pipeocr_protocol import Options, Polygon, Result, Rotation
 from .aspect import mapped_back, squared
 from .selection import select
 from .stamps import with_stamps_apart
+from .watermarks import with_watermark_apart
 
 _ROTATIONS: tuple[Rotation, ...] = (0, 90, 180, 270)
 _TURNS = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}
@@ -32,6 +37,14 @@ class Prepared:
         """With its views after this many clockwise quarter turns."""
         views = [_turned(view, quarter_turns, guard) for view in self.views] if quarter_turns else self.views
         return replace(self, views=views, rotation=_ROTATIONS[quarter_turns])
+
+    def without_watermarks(self, found: Sequence[Candidate], guard: Guard) -> Self:
+        """With each watermark among the candidates in a view of its own."""
+        lines = defaultdict(list)
+        for candidate in found:
+            lines[candidate.view].append(candidate)
+        layers = (with_watermark_apart(view, lines[view], guard) for view in self.views)
+        return replace(self, views=list(chain(*layers)))
 
     def restored(self, result: Result) -> Result:
         """A result for `page`, in the coordinates of the page as it was given."""
@@ -59,4 +72,4 @@ def _turned(view: View, quarter_turns: int, guard: Guard) -> View:
     origin = np.array([(0, height), (width, height), (width, 0)][quarter_turns - 1], np.float64)
     axes = np.linalg.matrix_power(np.array([[0.0, -1.0], [1.0, 0.0]]), quarter_turns) @ view.axes
     pixels = np.asarray(cv2.rotate(view.pixels, _TURNS[quarter_turns]), np.uint8)
-    return View(pixels, view.paper, view.to_page(origin), axes)
+    return replace(view, pixels=pixels, origin=view.to_page(origin), axes=axes)

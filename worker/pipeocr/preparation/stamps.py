@@ -40,7 +40,8 @@ def with_stamps_apart(view: View, guard: Guard) -> list[View]:
             continue
         near = cv2.dilate(coloured.view(np.uint8), np.ones((5, 5), np.uint8)) > 0
         stamp = np.where((spread > _COLOURED / 3)[..., None], part, paper)
-        stamps.append(replace(view, pixels=stamp, origin=view.to_page(np.array(box[:2], np.float64))))
+        origin = view.to_page(np.array(box[:2], np.float64))
+        stamps.append(replace(view, pixels=stamp, origin=origin, is_overprint=True))
         # In its own lightest channel a stamp is all but as light as the paper, and black print still shows.
         cleared = lightest * (max(view.paper) / np.quantile(lightest[coloured], 1 / 4))
         part[near] = np.minimum(cleared[near, None], paper)

@@ -134,16 +134,19 @@ def _own(ink: NDArray[np.uint8], starts: Indexes) -> tuple[NDArray[np.int64], li
     highest = least(top, letters, 2 * _ABOVE)[line] - _NEAR
     lowest = most(bottom, letters, _ROWS - 2 * _ABOVE)[line] + _NEAR
     ceiling, floor = most(bottom, others & (top == 0))[line], least(top, others & (top > 0), _ROWS)[line]
-    is_dash = (width > 2 * height) & (to_end > _BEYOND / 2)
+    # A dash stops soon, and a row of underscores before the crop ends. Rules go on.
+    is_dash = (width > 2 * height) & (to_end > _BEYOND / 2 * (top <= _ROWS - 2 * _ABOVE))
+    is_dot = (np.maximum(width, height) < _ABOVE) & (top > _ROWS / 2) & (bottom < _ROWS - _ABOVE)
+    is_stop = is_dot & (right > columns / 2) & (to_end > _BEYOND - _ABOVE)
     is_near = (bottom > highest) & (bottom > ceiling) & (top < lowest + 2 * _NEAR * is_dash) & (top < floor)
     is_outside = (to_end < _BEYOND) | (top < _ABOVE) | (bottom > _ROWS - _ABOVE)
-    own = is_body | (~goes_on & (is_within | is_dash) & is_near) | (most(is_outside, is_outside)[line] == 0)
-    is_dot = (np.maximum(width, height) < _ABOVE) & (top > _ROWS / 2) & (bottom < _ROWS - _ABOVE)
+    own = is_body | (~goes_on & (is_within | is_dash | is_stop) & is_near)
+    own |= most(is_outside, is_outside)[line] == 0
     solid, leaders = own & ~is_dot, []
     for dots in is_dot & (left < least(left, solid, far)[line]), is_dot & (right > most(right, solid)[line]):
         # An ellipsis stops, and a leader goes on.
         is_far = most(to_end < _BEYOND - _ABOVE - _NEAR, dots) > 0
-        leaders.append(is_far & (np.bincount(line[dots], minlength=len(starts)) > 2))
+        leaders.append(is_far & (np.bincount(line[dots], minlength=len(starts)) > 1))
         own &= ~(dots & leaders[-1][line])
     # Of a letter that touches a neighbour or a rule, only what lies level with the others is known to be its own.
     top = np.where(goes_on, np.maximum(top, np.maximum(_ABOVE + _MARGIN, highest)), top)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeocr.inference.reader_letters import CJK, SCRIPTS, UPSIDE_DOWN
+from pipeocr.values.wording import MACHINE_READABLE
 
 from .ctc import Indexes, Transcript, along, joined
 from .words import is_cjk, word_edges
@@ -19,8 +20,6 @@ _READERS_OWN = (
 )
 # A Greek or Cyrillic letter between two that only Latin has is a misreading.
 _MIXED = re.compile("[DFGLQRUVWbdfglqtvwz][A-Za-z]*[\u0386-\u04ff][A-Za-z]*[DFGLQRUVWbdfglqtvwz]")
-# The filler of a passport's machine-readable lines. The full model does not know their typeface.
-_MACHINE_READABLE = "<<<"
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 # The second reading stands unless it expects this many more errors in a word: it is wrong less often when as sure.
 _BENEFIT = 0.25
@@ -28,8 +27,6 @@ _BENEFIT = 0.25
 _DISPUTED = 0.4
 # The errors to expect in a word from which it needs a second reading's support.
 _UNSURE = 0.1
-# The second reading's weight in whether there is a space.
-_SECONDS_SAY = 0.55
 
 
 class _Word(NamedTuple):
@@ -72,10 +69,10 @@ def judged(first: Transcript, second: Transcript, open_words: Sequence[bool]) ->
     glyphs.styles, glyphs.scores = both.styles[styled[ours]], np.maximum(glyphs.scores, both.scores[theirs])
     support = np.where(ours == theirs, 1, np.sqrt(both.risks[theirs].clip(0)))
     glyphs.risks = glyphs.risks * support + disputes[ours]
-    # The second reading counts for a little more; but the full model sees spaces all through monospaced type.
+    # Both have a say in a space; but the full model sees spaces all through monospaced type.
     one, two, is_monospaced = glyphs.space_after, both.space_after[theirs], glyphs.styles[:, 2] > 1 / 2
-    glyphs.space_after = np.where(is_monospaced, np.minimum(one, two), one + _SECONDS_SAY * (two - one))
-    # And it has a say in the space before a word only if it has that word.
+    glyphs.space_after = np.where(is_monospaced, np.minimum(one, two), (one + two) / 2)
+    # And the second has a say in the space before a word only if it has that word.
     kept = (starts_kept_word[ours] & ~glyphs.line_edges[:-1]).nonzero()[0]
     glyphs.space_after[kept - 1] = both.space_after[ours[kept] - 1]
     return glyphs
@@ -94,8 +91,8 @@ def _is_better(other: _Word, word: _Word) -> bool:
     lacks_letters = len(other.text) < len(word.text)
     if not _is_read(word):
         return True
-    if _MACHINE_READABLE in word.text or _plainly(word.text) == _plainly(other.text):
-        return False
+    if MACHINE_READABLE in word.text or _plainly(word.text) == _plainly(other.text):
+        return False  # the full model does not know a passport's typeface
     if _is_readers_own(word) and not _is_readers_own(other):
         return word.risk > other.risk + _UNSURE * (len(word.text) if lacks_letters else 1)
     if not other.text:
@@ -106,7 +103,9 @@ def _is_better(other: _Word, word: _Word) -> bool:
 
 def _plainly(text: str) -> str:
     """As the full model tends to write it: with straight quotes, and raised digits on the line."""
-    return "".join(it if is_cjk(it) else unicodedata.normalize("NFKC", it) for it in text).translate(_STRAIGHT)
+    return "".join(it if is_cjk(it) else unicodedata.normalize("NFKC", it) for it in text).translate(
+        _STRAIGHT
+    )
 
 
 def _is_readers_own(word: _Word) -> bool:

@@ -1,5 +1,6 @@
 """Settles the lone characters that the model cannot: a 0 or an O, and a 1, an I or a III in plain strokes."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
@@ -13,6 +14,7 @@ from pipeocr.values.page import Raster
 from pipeocr.values.reading import GOOD, Reading
 from pipeocr.values.script import is_wide
 from pipeocr.values.view import View
+from pipeocr.values.wording import MACHINE_READABLE, in_one_kind
 
 from .allowlist import Allowlist
 from .ink import HEIGHT, InkedLine
@@ -33,6 +35,8 @@ _ROUND, _THIN = 0.8, 0.3
 _SOLID, _TALL = 0.75, 0.4
 _MOST_STROKES = 3
 _NEIGHBOURS = 4
+# Cells that show what their column holds. A heading does not.
+_NUMBER_OR_CODE = re.compile(r"\d$|^(?:[A-Z]{1,2}|[IVX]+|[a-z])\W?$")
 
 
 def with_look_alikes_settled(readings: Sequence[Reading], rounds: Rounds) -> list[Reading]:
@@ -41,7 +45,7 @@ def with_look_alikes_settled(readings: Sequence[Reading], rounds: Rounds) -> lis
     words = [it for it in readings if it.quality > GOOD and it.text not in alike]
     has_cjk = any(map(is_wide, set("".join(it.text for it in words)) - {_ONE}))
     rings = _RINGS if has_cjk else _RINGS | _BOXES
-    share_of_numbers = _columns_of([it for it in words if any(map(str.isalnum, it.text))])
+    share_of_numbers = _columns_of([it for it in words if _NUMBER_OR_CODE.search(it.text)])
     cells = [it for it in readings if it.outline.aspect < 2 and (it.count == 1 or not it.candidate.is_tall)]
     cells, settled = [it for it in cells if it.candidate.is_on_paper], {}
     wanted: dict[str, list[Candidate]] = {"0": [], "O": []}
@@ -58,7 +62,14 @@ def with_look_alikes_settled(readings: Sequence[Reading], rounds: Rounds) -> lis
         full = replace(rounds.full, allowlist=Allowlist(ring, rounds.full.alphabet))
         again = replace(rounds, full=full).each(_carefully, wanted[ring])
         settled |= {it.candidate: it for it in again if it.text == ring}
-    return [settled.get(it.candidate, it) for it in readings]
+    return [settled.get(it.candidate) or _if_machine_readable(it) for it in readings]
+
+
+def _if_machine_readable(line: Reading) -> Reading:
+    """A passport's names have no digits."""
+    if MACHINE_READABLE not in line.text or not line.text.isascii():
+        return line
+    return replace(line, characters=list(re.sub(r"\w+", lambda run: in_one_kind(run[0]), line.text)))
 
 
 def _carefully(candidate: Candidate) -> Plan[Reading]:
@@ -93,7 +104,7 @@ def _ring(reading: Reading, line: InkedLine, numbers: float | None) -> str:
     _, _, width, height = cv2.boundingRect(_ink(line))
     if reading.text in _BOXES:
         return "0"
-    if width > _ROUND * height:
+    if width > _ROUND * height and numbers != 1:
         return "O" if reading.text == "0" or (numbers is not None and numbers <= 1 / 2) else reading.text
     return "O" if numbers is not None and numbers < 1 / _NEIGHBOURS else "0"
 

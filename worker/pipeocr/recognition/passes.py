@@ -6,7 +6,7 @@ from typing import Self
 
 from pipeocr.inference.reader_letters import CJK
 from pipeocr.inference.recognisers import STEP
-from pipeocr.values.reading import GOOD, Reading
+from pipeocr.values.reading import GOOD
 from pipeocr.values.script import breadth, is_hangul
 
 from .ink import Way
@@ -24,7 +24,7 @@ LATIN = 0.37
 # The lines that stand for a page.
 SAMPLE = 8
 # The errors to expect in a word that is as good as certain; and in one that the reader passes to the full model.
-_SURE, _READERS_DOUBT = 0.04, 0.2
+_SURE, _READERS_DOUBT = 0.04, 1 - GOOD
 # A page is in one of the reader's own scripts if this share of its letters are.
 _OWN_SCRIPT = 0.05
 # So few characters say nothing about the pitch. A word is shown with its neighbours until there are more.
@@ -62,7 +62,7 @@ class Passes:
             own = yield Ask(way, OWN, max(self.density, LATIN))
             if own.is_crowded:
                 own = (yield Ask(way, OWN, self._density_of(own)))._replace(is_crowded=False)
-            if way[0].is_on_paper or _stands_in_a_photograph(own.reading):
+            if _stands(own):
                 return own
         return (yield Ask(way, QUICK, self.density) if way[0].is_on_paper else Ask(way, CAREFUL, LATIN))
 
@@ -104,15 +104,25 @@ class Passes:
         return (max(len(text), len(attempt.glyphs.characters)) + syllables) / steps
 
 
-def _stands_in_a_photograph(own: Reading) -> bool:
-    """There the full model is the better one. Our reader must be certain, or have letters that only it can write."""
+def _stands(attempt: Attempt) -> bool:
+    """The full model is the better one in a photograph, and on a column of Chinese, which is read on its side.
+
+    There our reader must be certain, or have letters that only it can write.
+    """
+    own = attempt.reading
+    if own.candidate.is_on_paper and not (own.candidate.is_tall and _has_chinese(attempt)):
+        return True
     is_own_script = has_own_letters(own.text) and own.quality > GOOD
     return is_own_script or bool(own.script) or (own.count > _FEW and own.expected_errors < _SURE)
 
 
 def _second_pace(attempt: Attempt) -> Pace:
-    """Haste saves next to nothing on a line with room for only a character or two."""
-    return CAREFUL if attempt.line.outline.aspect < 2 else QUICK
+    """Haste saves next to nothing on a character or two, and is no better than our reader on Chinese."""
+    return CAREFUL if attempt.line.outline.aspect < 2 or _has_chinese(attempt) else QUICK
+
+
+def _has_chinese(attempt: Attempt) -> bool:
+    return any(map(is_cjk, attempt.glyphs.characters))
 
 
 def _spans(words: Sequence[Word], doubtful: Sequence[bool]) -> list[tuple[float, float]]:

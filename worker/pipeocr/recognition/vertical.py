@@ -11,7 +11,7 @@ import numpy as np
 from pipeocr.inference.recognisers import STEP
 from pipeocr.values.candidate import DOWNWARDS
 from pipeocr.values.geometry import Floats, turned
-from pipeocr.values.reading import Reading
+from pipeocr.values.reading import GOOD, Reading
 from pipeocr.values.resample import stretched, strip
 from pipeocr.values.script import is_wide
 
@@ -36,9 +36,9 @@ def is_vertical(downwards: Reading, height: int) -> Plan[bool]:
 
 
 def read_column(downwards: Reading, height: int) -> Plan[Reading]:
-    """The better of its readings as a column and as a row."""
+    """Its reading as a row, unless that is poor. On its side, へ passes for く."""
     column = replace(downwards, vertical=True)
-    if len(set(column.bounds[:, 0])) < 3 or column.quality > 0.99:
+    if len(set(column.bounds[:, 0])) < 3:
         return column
     middles, pitch = _grid(column)
     if not len(middles):
@@ -57,7 +57,7 @@ def read_column(downwards: Reading, height: int) -> Plan[Reading]:
         styles=row.styles,
         left_out=np.array([(1, max(0, column.count - len(cells)))], np.float64),
     )
-    return max(column, rival, key=lambda reading: reading.quality)
+    return rival if rival.quality > min(GOOD, column.quality) else column
 
 
 def _grid(column: Reading) -> tuple[Floats, float]:

@@ -26,7 +26,7 @@ _CLEAR = 0.13
 # The models tend to see spaces beside an @. There are none if a domain's name follows in one piece.
 _IN_AN_ADDRESS = re.compile(r"(?<=\w)@(?=([\w-]+\.[a-z]{2}))")
 # An ellipsis has three dots, or four at the end of a sentence.
-_LEADER = re.compile(r"[.·]{5,}")
+_LEADER = re.compile(r"[.·]{5,}|…[.·…]+|[.·…]{3,}(?=\d+$)|…(?=\d+$)")
 _PLACEHOLDER = re.compile(f"[{''.join(SCRIPTS)}{UPSIDE_DOWN}]")
 
 

@@ -55,6 +55,11 @@ class Outline:
         grown[:, 3] += sag.max(axis=0)
         return self._sheared(grown)
 
+    def fractions_of(self, shapes: Corners) -> Floats:
+        """The left, top, right and bottom of shapes that are turned as it is. Its bend is left out."""
+        to_fractions = np.linalg.inv(self.corners[[1, 3]] - self.corners[0])
+        return np.asarray((shapes[:, ::2] - self.corners[0]) @ to_fractions).reshape(-1, 4)
+
     def _sheared(self, bounds: Floats) -> Corners:
         shifts = self._shift(bounds[:, [0, 2, 2, 0]])
         return np.asarray(

@@ -1,5 +1,6 @@
 """What recognition makes of a candidate."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -66,3 +67,11 @@ class Reading:
     def worth(self) -> float:
         """What it says, to weigh against another reading of the same ink. A poor one has many chance characters."""
         return self.count * self.quality**3
+
+
+def joined_in(outline: Outline, parts: Sequence[Reading], characters: list[str]) -> Reading:
+    """One reading of several, whose `characters` are theirs in turn."""
+    bounds = outline.fractions_of(np.concatenate([it.outline.around(it.bounds) for it in parts]))
+    arrays = zip(*((it.scores, it.risks, it.styles) for it in parts), strict=True)
+    scores, risks, styles = map(np.concatenate, arrays)
+    return Reading(parts[0].candidate, outline, characters, scores, risks, bounds, styles, parts[0].left_out)

@@ -23,6 +23,8 @@ class View:
     # A point of the view is at `point @ axes + origin` on the page.
     origin: Floats = field(default_factory=lambda: np.zeros(2))
     axes: Floats = field(default_factory=lambda: np.eye(2))
+    # It holds a stamp or a watermark, which is no part of the running text.
+    is_overprint: bool = False
 
     @classmethod
     def of(cls, pixels: Raster) -> "View":

@@ -39,6 +39,11 @@ def is_figure(text: str) -> bool:
     return 2 * len(_DIGITS.sub("", text)) <= len(text)
 
 
+# The filler of a passport's machine-readable lines.
+MACHINE_READABLE = "<<<"
+_AS_DIGITS, _AS_LETTERS = str.maketrans("OI", "01"), str.maketrans("01", "OI")
+
+
 def is_wordy(text: str) -> bool:
     """Whether this could be a line of even a narrow column: three words, or seven wide characters."""
     length = breadth(text)
@@ -53,3 +58,14 @@ def space_between(line: str, following: str) -> str:
 
 def unwrapped(lines: list[str]) -> str:
     return "".join(lines[:1] + [space_between(a, b) + b for a, b in pairwise(lines)])
+
+
+def in_one_kind(run: str) -> str:
+    """Capitals and digits that were read with no context: a lone look-alike takes the kind of all the others."""
+    plain = re.sub("[0O1I]", "", run)
+    if len(plain) > 1 and plain.isdigit():
+        return run.translate(_AS_DIGITS)
+    if len(plain) > 2 and plain.isalpha():
+        word = run.rstrip("01")  # a word may be followed by a number
+        return word.translate(_AS_LETTERS) + run[len(word) :]
+    return run

@@ -14,6 +14,8 @@ from pipeocr.values.reading import Reading
 from pipeocr.values.script import as_typed
 from pipeocr_protocol import Block, Character, Line, Quad, Word
 
+from .confidence import confidences_of
+
 # Around a word's ink, in heights of its line.
 _PAD = 0.07
 _WHOLE = (0.0, 0.0, 1.0, 1.0)
@@ -42,11 +44,14 @@ def lines_of(
         np.minimum.reduceat(bounds[:, :2], starts) - pads,
         np.maximum.reduceat(bounds[:, 2:], starts) + pads,
     )
+    printed, spans = [every[index] for index in at.tolist()], list(map(slice, starts.tolist(), ends.tolist()))
+    texts = ["".join(printed[span]) for span in spans]
     if profile.adaptive:
-        confidences = np.multiply.reduceat((1 - risks).clip(0, 1), starts)
+        confidences = confidences_of(
+            texts, 1 - np.multiply.reduceat((1 - risks).clip(0, 1), starts), readings, lines
+        )
     else:
         confidences = np.add.reduceat(scores, starts) / (ends - starts)
-    printed, spans = [every[index] for index in at.tolist()], list(map(slice, starts.tolist(), ends.tolist()))
     letters = []
     if characters:
         quads = to_quads(_on_page(readings, owners, bounds), *size)
@@ -54,7 +59,7 @@ def lines_of(
     words = list(
         map(
             Word,
-            ["".join(printed[span]) for span in spans],
+            texts,
             confidences.round(_DECIMALS).tolist(),
             to_quads(_on_page(readings, lines, np.hstack(boxes)), *size),
             [tuple(letters[span]) or None for span in spans],

@@ -24,7 +24,9 @@ _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 # The second reading stands unless it expects this many more errors in a word: it is wrong less often when as sure.
 _BENEFIT = 0.25
 # Where two readings differ, one of them is wrong, however sure both are.
-_DISPUTED = 0.4
+_DISPUTED = 0.2
+# Where they agree, the risks do not quite multiply, since both see the same flaws.
+_INDEPENDENCE = 0.25
 # The errors to expect in a word from which it needs a second reading's support.
 _UNSURE = 0.1
 
@@ -67,7 +69,7 @@ def judged(first: Transcript, second: Transcript, open_words: Sequence[bool]) ->
     ours = stands.nonzero()[0][order[stands].argsort(kind="stable")]
     glyphs, theirs = both[ours], theirs[ours]
     glyphs.styles, glyphs.scores = both.styles[styled[ours]], np.maximum(glyphs.scores, both.scores[theirs])
-    support = np.where(ours == theirs, 1, np.sqrt(both.risks[theirs].clip(0)))
+    support = np.where(ours == theirs, 1, both.risks[theirs].clip(0) ** _INDEPENDENCE)
     glyphs.risks = glyphs.risks * support + disputes[ours]
     # Both have a say in a space; but the full model sees spaces all through monospaced type.
     one, two, is_monospaced = glyphs.space_after, both.space_after[theirs], glyphs.styles[:, 2] > 1 / 2

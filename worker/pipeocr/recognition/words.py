@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -42,6 +43,8 @@ class Word(NamedTuple):
 
 def readings_of(lines: Sequence[InkedLine], glyphs: Transcript) -> Iterator[tuple[Reading, list[Word]]]:
     """Words that the reader could tell but not read are left unread. They may name the line's script."""
+    spaces = np.minimum(glyphs.space_after, 1 - glyphs.space_after) / 2 * ~glyphs.line_edges[1:]
+    glyphs = replace(glyphs, risks=glyphs.risks + spaces)
     edges, is_read = word_edges(glyphs), np.ones(len(glyphs.characters), bool)
     for found in _PLACEHOLDER.finditer(glyphs.text):
         word = edges.searchsorted(found.start(), "right")
@@ -104,11 +107,10 @@ def _stand_alone(glyphs: Transcript) -> NDArray[np.bool_]:
 
 def _words(glyphs: Transcript, edges: Indexes, spans: Floats, placed: Placement) -> list[Word]:
     """`spans` are each glyph's left and right."""
-    starts, line_edges = edges[:-1], glyphs.line_edges
-    lines, goes_on = glyphs.lines[starts], ~line_edges[edges]
-    spaces = np.minimum(glyphs.space_after, 1 - glyphs.space_after) / 2 * ~line_edges[1:]
+    starts, goes_on = edges[:-1], ~glyphs.line_edges[edges]
+    lines = glyphs.lines[starts]
     # The doubt after a word may be about the next one's first letter.
-    risks = np.add.reduceat(glyphs.risks + spaces, starts) + glyphs.risks[starts - 1] / 2 * goes_on[:-1]
+    risks = np.add.reduceat(glyphs.risks, starts) + glyphs.risks[starts - 1] / 2 * goes_on[:-1]
     lefts = (spans[1, starts - 1] + spans[0, starts]) / 2 * goes_on[:-1]
     rights = np.where(goes_on[1:], np.append(lefts, 1)[1:], 1)
     cuts = along(lines, lefts), along(lines, rights)

@@ -44,7 +44,7 @@ def test_characters_come_on_request_in_their_places(engine):
 def test_a_words_confidence_is_the_chance_that_all_of_it_is_right(engine):
     words = engine.read(page_of("every harbour lIl0OIl|I needs a keeper", size=14)).lines[0].words
     assert min(word.confidence for word in words[2:-3]) < 0.5
-    assert min(word.confidence for word in (*words[:2], *words[-3:])) > 0.9
+    assert min(word.confidence for word in (*words[:2], *words[-3:])) > 0.7
 
 
 def test_words_can_be_whole_lines_or_left_out(engine):

@@ -40,11 +40,11 @@ def orient(candidates: Sequence[Candidate], passes: Passes) -> int:
 
 
 def _is_plainly_upright(found: Sequence[Candidate], passes: Passes) -> bool:
-    """Nearly all of the text is level, and most of a sample of it reads well. Recognition reuses those readings."""
+    """Nearly all of the text is level, and much of a sample of it reads well. Recognition reuses those readings."""
     if 3 * sum(it.length for it in found if it.is_tall) > sum(it.length for it in found):
         return False
     sample = [attempt.reading for attempt in read_sample(found, passes)]
-    return 2 * sum(it.quality > (1 + GOOD) / 2 and shows_direction(it) for it in sample) > len(sample)
+    return 3 * sum(it.quality > (1 + GOOD) / 2 and shows_direction(it) for it in sample) > len(sample)
 
 
 def _ballot(voter: Candidate, passes: Passes, is_one_of_many: bool) -> Plan[list[float]]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import compress
 
+from pipeocr.inference.reader_letters import UPSIDE_DOWN as UPSIDE_DOWN_PRINT
 from pipeocr.values.candidate import (
     DOWNWARDS,
     UPRIGHT,
@@ -47,8 +48,11 @@ def read_all(candidates: Sequence[Candidate], passes: Passes) -> list[Reading]:
 def _best_way(passes: Passes, candidate: Candidate) -> Plan[Reading]:
     if candidate.is_tall and candidate.origin is not Origin.CELL:
         return (yield from _read_tall(candidate, passes))
-    reading = yield from _finished((yield from passes.first((candidate, UPRIGHT))), passes)
-    if reading.quality < GOOD and candidate.width > 1.5 * candidate.height:
+    first = yield from passes.first((candidate, UPRIGHT))
+    reading = yield from _finished(first, passes)
+    # Our reader can tell print that is upside down. The full model only reads it badly.
+    may_be_flipped = UPSIDE_DOWN_PRINT in first.glyphs.characters or not first.pace.by_reader
+    if may_be_flipped and reading.quality < GOOD and candidate.width > 1.5 * candidate.height:
         flipped = yield from _if_promising(candidate, UPSIDE_DOWN, reading, passes)
         if flipped and _reads_clearly_better(flipped.reading, reading):
             return (yield from _finished(flipped, passes))

@@ -63,7 +63,7 @@ def judged(first: Transcript, second: Transcript, open_words: Sequence[bool]) ->
         elif _is_better(other, word):
             stands[start:stop], stands[begin:end] = False, True
             order[begin:end], styled[begin:end] = start, (start + stop) // 2
-            disputes[begin:end] = _DISPUTED * max(0, 1 - word.risk) * _is_read(word) / max(1, end - begin)
+            disputes[begin:end] = _DISPUTED * max(0, 1 - word.risk) * is_read(word.text) / max(1, end - begin)
         elif not _is_readers_own(word):
             disputes[start:stop] = _DISPUTED * max(0, 1 - other.risk) / (stop - start)
     ours = stands.nonzero()[0][order[stands].argsort(kind="stable")]
@@ -91,7 +91,7 @@ def _matching(first: Transcript, starts: Indexes, second: Transcript) -> tuple[I
 def _is_better(other: _Word, word: _Word) -> bool:
     # A model leaves a letter out more often than it makes one up.
     lacks_letters = len(other.text) < len(word.text)
-    if not _is_read(word):
+    if not is_read(word.text):
         return True
     if MACHINE_READABLE in word.text or _plainly(word.text) == _plainly(other.text):
         return False  # the full model does not know a passport's typeface
@@ -114,6 +114,6 @@ def _is_readers_own(word: _Word) -> bool:
     return (has_own_letters(word.text) and not _MIXED.search(word.text)) or "__" in word.text
 
 
-def _is_read(word: _Word) -> bool:
-    """The reader only marks where Chinese is, or text that is upside down."""
-    return CJK not in word.text and UPSIDE_DOWN not in word.text
+def is_read(word: str) -> bool:
+    """The reader only marks where a rare Chinese character is, or text that is upside down."""
+    return CJK not in word and UPSIDE_DOWN not in word

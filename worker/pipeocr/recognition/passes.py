@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from pipeocr.inference.reader_letters import CJK
 from pipeocr.inference.recognisers import STEP
 from pipeocr.values.reading import GOOD
 from pipeocr.values.script import breadth, is_hangul
 
 from .ink import Way
-from .judging import has_own_letters
+from .judging import has_own_letters, is_read
 from .rounds import Ask, Attempt, Pace, Plan, Rounds
 from .words import Word, is_cjk
 
@@ -29,6 +28,8 @@ _SURE, _READERS_DOUBT = 0.04, 1 - GOOD
 _OWN_SCRIPT = 0.05
 # So few characters say nothing about the pitch. A word is shown with its neighbours until there are more.
 _FEW = 3
+# If two models together stay under this quality, as on handwriting, a third reading does not help.
+_HOPELESS = 0.6
 
 
 @dataclass(frozen=True)
@@ -74,12 +75,12 @@ class Passes:
             # It is not to be trusted with the words beside a script that it lacks.
             doubt = 0 if attempt.reading.script else _READERS_DOUBT
             attempt = yield from self._again(attempt, _second_pace(attempt), doubt)
-        if attempt.pace is QUICK or attempt.is_crowded:
+        if attempt.is_crowded or (attempt.pace is QUICK and not self._is_hopeless(attempt)):
             attempt = yield from self._again(attempt, CAREFUL, self.rounds.full.profile.doubt)
         return attempt
 
     def _again(self, attempt: Attempt, pace: Pace, doubt: float) -> Plan[Attempt]:
-        """Of the words that expect so many errors, or that are at odds with their ink."""
+        """Of the words that expect so many errors."""
         reading, words = attempt.reading, attempt.words
         # Each model gets only the words that it has the letters for. The full one makes scraps of the others.
         is_mixed = self.has_own_script or reading.script
@@ -87,7 +88,7 @@ class Passes:
         def is_doubtful(word: Word) -> bool:
             if is_mixed and (word.text.isascii() or is_cjk(word.text[0])) == pace.by_reader:
                 return False
-            return word.risk >= doubt or word.is_beside_unread_ink or attempt.is_crowded or CJK in word.text
+            return word.risk >= doubt or attempt.is_crowded or not is_read(word.text)
 
         doubtful = list(map(is_doubtful, words))
         if words and not any(doubtful):
@@ -97,6 +98,9 @@ class Passes:
         if not words:
             return (yield Ask(way, pace, density))
         return (yield Ask(way, pace, density, attempt, doubtful, _spans(words, doubtful)))
+
+    def _is_hopeless(self, attempt: Attempt) -> bool:
+        return self.rounds.reader is not None and attempt.reading.quality < _HOPELESS
 
     def _density_of(self, attempt: Attempt) -> float:
         text, steps = attempt.reading.text, self.rounds.full.full_width(attempt.line.outline.aspect) / STEP

@@ -1,4 +1,4 @@
-"""From glyphs to readings with spaces, and to words with the reasons to doubt each."""
+"""From glyphs to readings with spaces, and to words with the doubt about each."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -15,9 +15,9 @@ from pipeocr.values.geometry import Floats
 from pipeocr.values.reading import Reading
 from pipeocr.values.script import is_hangul, is_wide
 
-from .ctc import Indexes, Transcript, along, shares
+from .ctc import Indexes, Transcript, shares
 from .ink import HEIGHT, InkedLine
-from .placing import Placement, place, quantiles
+from .placing import place, quantiles
 
 # Gaps are in heights of the line, which are about 1.3 ems. One that is this much over the usual is a space
 # whatever the models say. Chinese punctuation leaves most of an em empty, and its headings are spaced out.
@@ -38,7 +38,6 @@ class Word(NamedTuple):
     # Its share of the line, which starts and ends in the white.
     left: float
     right: float
-    is_beside_unread_ink: bool
 
 
 def readings_of(lines: Sequence[InkedLine], glyphs: Transcript) -> Iterator[tuple[Reading, list[Word]]]:
@@ -52,7 +51,7 @@ def readings_of(lines: Sequence[InkedLine], glyphs: Transcript) -> Iterator[tupl
     read = glyphs if is_read.all() else glyphs[is_read.nonzero()[0]]
     placed, spans = place(lines, read), np.array((glyphs.centres, glyphs.centres))
     spans[:, is_read] = placed.bounds.T[::2]
-    words = _words(glyphs, edges, spans, placed)
+    words = _words(glyphs, edges, spans)
     gaps = (placed.bounds[1:, 0] - placed.bounds[:-1, 2]) * placed.widths[read.lines[1:]] / HEIGHT
     # A space has the bounds, the score and the style of the character before it.
     each = np.sort(np.append(np.arange(len(read.characters)), word_breaks(read, gaps).nonzero()[0]))
@@ -105,18 +104,12 @@ def _stand_alone(glyphs: Transcript) -> NDArray[np.bool_]:
     return np.zeros(len(text), bool) if text.isascii() else np.fromiter(map(is_cjk, text), bool)
 
 
-def _words(glyphs: Transcript, edges: Indexes, spans: Floats, placed: Placement) -> list[Word]:
+def _words(glyphs: Transcript, edges: Indexes, spans: Floats) -> list[Word]:
     """`spans` are each glyph's left and right."""
     starts, goes_on = edges[:-1], ~glyphs.line_edges[edges]
-    lines = glyphs.lines[starts]
     # The doubt after a word may be about the next one's first letter.
     risks = np.add.reduceat(glyphs.risks, starts) + glyphs.risks[starts - 1] / 2 * goes_on[:-1]
     lefts = (spans[1, starts - 1] + spans[0, starts]) / 2 * goes_on[:-1]
     rights = np.where(goes_on[1:], np.append(lefts, 1)[1:], 1)
-    cuts = along(lines, lefts), along(lines, rights)
-    (places, sizes), half = placed.left_out.T, HEIGHT / placed.widths[placed.left_out_lines] / 2
-    near = along(placed.left_out_lines, np.maximum(0, (places - half, places + half)))[:, sizes >= 1]
-    near = np.sort(near, axis=None)
-    unread = near.searchsorted(cuts[1], "right") > near.searchsorted(cuts[0])
-    text, values = glyphs.text, (it.tolist() for it in (risks, lefts, rights, unread))
+    text, values = glyphs.text, (it.tolist() for it in (risks, lefts, rights))
     return list(map(Word, [text[start:stop] for start, stop in pairwise(edges.tolist())], *values))

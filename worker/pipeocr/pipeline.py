@@ -4,10 +4,10 @@ Errors and timings name the protocol's stages, of which `detect`, `recognise` an
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
+from msgspec.structs import replace
 
 from pipeocr_protocol import Line, Options, Result, Rotation
 

@@ -1,7 +1,8 @@
 """Decides which readings become lines, and why the others do not. Nothing else drops text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pipeocr.values.reading import Reading
 
@@ -16,8 +17,7 @@ __all__ = ["Reason", "Verdict", "accept"]
 DEFAULT_MIN_CONFIDENCE = 0.5
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(Struct, frozen=True):
     kept: list[Reading]
     rejected: list[tuple[Reading, Reason]]
     # Those of `kept` that left some of their ink unread.

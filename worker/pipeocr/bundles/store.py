@@ -9,6 +9,8 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec import Struct
+
 from pipeocr_protocol import OcrError
 
 from . import manifest
@@ -26,8 +28,7 @@ class Snapshot:
     sha256: str
 
 
-@dataclass(frozen=True)
-class File:
+class File(Struct, frozen=True):
     role: str
     pin: Pin
     path: Path

@@ -6,6 +6,7 @@ from statistics import median_high
 
 import cv2
 import numpy as np
+from msgspec import structs
 
 from pipeocr.values.candidate import Candidate, Origin, shares_covered
 from pipeocr.values.geometry import Box, merged_boxes
@@ -110,7 +111,7 @@ def _with_faint_print(
     sure = list(filter(_is_sure, found))
     cells &= ~detail.under(sure)
     cells &= cv2.dilate(in_runs(cells, 5).view(np.uint8), np.ones((3, 15), np.uint8)) > 0
-    faint = list(filter(_is_sure, _scan_cells(replace(scanner, gain=gain), cells, scale)))
+    faint = list(filter(_is_sure, _scan_cells(structs.replace(scanner, gain=gain), cells, scale)))
     return found + [replace(it, origin=Origin.GUESS) for it in _clear_of(faint, sure, 1 / 2)]
 
 

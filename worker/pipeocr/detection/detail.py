@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import cv2
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from pipeocr.values.candidate import Candidate
@@ -24,8 +24,7 @@ _UNLIKE = 64
 _BAND = 16 * CELL
 
 
-@dataclass(frozen=True)
-class Detail:
+class Detail(Struct, frozen=True):
     """For each cell, the mean difference between pixels two apart."""
 
     across: NDArray[np.uint8]

@@ -1,12 +1,12 @@
 """The separate marks of ink on a page, found with no model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import cv2
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from pipeocr.values.candidate import Candidate
@@ -26,8 +26,7 @@ _CAPITAL = 1.4
 _PIECE = 0.55
 
 
-@dataclass(frozen=True)
-class Marks:
+class Marks(Struct, frozen=True, dict=True):
     view: View
     window: Box
     scale: float

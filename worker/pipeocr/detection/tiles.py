@@ -5,11 +5,11 @@ Tiles are joined as probabilities, before any contour is traced, so a line acros
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from itertools import pairwise, product
 
 import cv2
 import numpy as np
+from msgspec import Struct, field
 from numpy.typing import NDArray
 
 from pipeocr.inference.detectors import Detector
@@ -30,8 +30,7 @@ _SNIPPET = 128
 _OVERLAP = 64
 
 
-@dataclass
-class Scanner:
+class Scanner(Struct):
     view: View
     model: Detector
     profile: DetectionProfile

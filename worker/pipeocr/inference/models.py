@@ -1,7 +1,8 @@
 """A bundle's sessions as the interfaces that the stages use."""
 
-from dataclasses import dataclass
 from typing import Self
+
+from msgspec import Struct
 
 from pipeocr.bundles import Bundle
 
@@ -11,8 +12,7 @@ from .reader import Reader
 from .recognisers import FloatRecogniser, Int8Recogniser, Recogniser
 
 
-@dataclass(frozen=True)
-class Models:
+class Models(Struct, frozen=True):
     detector: Detector
     recogniser: Recogniser
     reader: Reader | None = None

@@ -1,7 +1,6 @@
 """Our own reader: small crops in, and by step the chances of each class and of each style."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -19,8 +18,7 @@ from .tensors import Run
 _NEGLIGIBLE = 0.002
 
 
-@dataclass(frozen=True)
-class StyledSteps(Steps):
+class StyledSteps(Steps, frozen=True):
     # Steps x 3: the chances of bold, italic and monospaced. They mean nothing between words.
     styles: NDArray[np.float32]
 

@@ -1,10 +1,10 @@
 """The recogniser: crops in, checked probabilities out, whatever the precision."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from pipeocr.values.page import Raster
@@ -23,8 +23,7 @@ NEGLIGIBLE = 0.01
 _FAR = 9
 
 
-@dataclass(frozen=True)
-class Steps:
+class Steps(Struct, frozen=True):
     """A crop's output. Of the thousands of classes, it keeps the few that matter."""
 
     # In ascending order, so the blank is the first and the space is the last.

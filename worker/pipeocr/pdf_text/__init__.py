@@ -63,7 +63,7 @@ def take_text(
     pixels = painted_out(page.pixels, page.text, taken, page.dpi[0], guard)
     return OwnText(
         lines_of(trusted, page.size, characters=bool(options.characters)),
-        replace(page, pixels=pixels, text=None),
+        Page(pixels, page.index, page.count, page.dpi),
         _ROTATIONS[max(range(4), key=turns.__getitem__)],
     )
 

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Self
 
 import cv2
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from pipeocr.runtime.guard import Guard
 from pipeocr.values.candidate import Candidate
@@ -25,8 +26,7 @@ _ROTATIONS: tuple[Rotation, ...] = (0, 90, 180, 270)
 _TURNS = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
-@dataclass(frozen=True)
-class Prepared:
+class Prepared(Struct, frozen=True):
     # The page as it was decoded, and with square pixels. The views lead back to the second.
     given: Page
     page: Page

@@ -1,6 +1,5 @@
 """Pixels that are not square, as in a fax: stretched to be read, with the result mapped back onto them."""
 
-import dataclasses
 from typing import Any
 
 import cv2
@@ -25,7 +24,7 @@ def squared(page: Page, guard: Guard) -> Page:
     size = round(width * dpi / page.dpi[0]), round(height * dpi / page.dpi[1])
     guard.afford(round(page.pixels.nbytes * (1 + dpi / min(page.dpi))), "decode")
     pixels = np.asarray(cv2.resize(page.pixels, size, interpolation=cv2.INTER_LINEAR), np.uint8)
-    return dataclasses.replace(page, pixels=pixels, dpi=(dpi, dpi))
+    return Page(pixels, page.index, page.count, (dpi, dpi), page.text)
 
 
 def mapped_back(result: Result, page: Page) -> Result:

@@ -1,11 +1,11 @@
 """Lifts a coloured stamp off the black print that it crosses, so that each can be read without the other."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import cv2
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from pipeocr.runtime.guard import Guard

@@ -1,12 +1,11 @@
 """Says what each candidate reads as. It drops nothing."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import chain
 
-import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from pipeocr.inference.models import Models
 from pipeocr.runtime.guard import Guard
@@ -41,9 +40,9 @@ def passes_of(
     full, reader = Transcriber(models.recogniser, profile, alphabet, guard), None
     if models.batch_width:
         widest = min(models.batch_width, profile.piece_width or models.batch_width)
-        full = replace(full, profile=msgspec.structs.replace(profile, piece_width=widest), takes_rounds=True)
+        full = replace(full, profile=replace(profile, piece_width=widest), takes_rounds=True)
     if models.reader and profile.adaptive:
-        own = msgspec.structs.replace(profile, height=models.reader.height, min_width=0)
+        own = replace(profile, height=models.reader.height, min_width=0)
         reader = Transcriber(models.reader, own, models.reader.alphabet, guard)
     return Passes(Rounds(full, reader, threads))
 

@@ -7,6 +7,7 @@ from functools import cache
 
 import cv2
 import numpy as np
+from msgspec import structs
 
 from pipeocr.values.candidate import UPRIGHT, Candidate
 from pipeocr.values.geometry import Floats
@@ -59,8 +60,8 @@ def with_look_alikes_settled(readings: Sequence[Reading], rounds: Rounds) -> lis
             settled[cell.candidate] = replace(strokes, characters=["I1"[numbers > 1 / 2]] * strokes.count)
     # Read again, with the probability of everything that looks like a ring given to the one that it must be.
     for ring in filter(wanted.get, wanted):
-        full = replace(rounds.full, allowlist=Allowlist(ring, rounds.full.alphabet))
-        again = replace(rounds, full=full).each(_carefully, wanted[ring])
+        full = structs.replace(rounds.full, allowlist=Allowlist(ring, rounds.full.alphabet))
+        again = structs.replace(rounds, full=full).each(_carefully, wanted[ring])
         settled |= {it.candidate: it for it in again if it.text == ring}
     return [settled.get(it.candidate) or _if_machine_readable(it) for it in readings]
 

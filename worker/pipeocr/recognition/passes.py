@@ -1,8 +1,10 @@
 """The policy: which pass reads what. From the cheapest up: our reader, the full model in haste, and with care."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
 from typing import Self
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from pipeocr.inference.recognisers import STEP
 from pipeocr.values.reading import GOOD
@@ -32,8 +34,7 @@ _FEW = 3
 _HOPELESS = 0.6
 
 
-@dataclass(frozen=True)
-class Passes:
+class Passes(Struct, frozen=True):
     rounds: Rounds
     # What a sample of the page has shown: its lines' `Ask.density`, and whether only the reader has its letters.
     density: float = LATIN

@@ -1,12 +1,12 @@
 """Reads many lines in step. A plan asks for one reading at a time, and a round answers all the plans of a group."""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import Struct, field
 
 from pipeocr.inference.recognisers import STEP
 from pipeocr.runtime.threads import Outcome, Task, Threads
@@ -70,8 +70,7 @@ class Ask(NamedTuple):
 Plan = Generator[Ask, Attempt, Outcome]
 
 
-@dataclass(frozen=True)
-class Rounds:
+class Rounds(Struct, frozen=True):
     """For one request. The groups follow from the lines alone, so the number of threads changes nothing."""
 
     full: Transcriber

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from pipeocr.inference.reader import StyledSteps
 from pipeocr.inference.recognisers import Recogniser, Steps
@@ -29,8 +29,7 @@ class Crop(NamedTuple):
     right: float = 1
 
 
-@dataclass(frozen=True)
-class Transcriber:
+class Transcriber(Struct, frozen=True):
     model: Recogniser
     profile: RecognitionProfile
     alphabet: Sequence[str]

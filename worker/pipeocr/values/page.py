@@ -1,10 +1,10 @@
 """The decoded page that every stage after decoding works on."""
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 # Height x width for grey, or height x width x 3 in BGR order. Grey stays grey: it is a third of the work.
@@ -53,8 +53,7 @@ class Glyph(NamedTuple):
         return self._replace(box=box, layer=self.layer | other.layer)
 
 
-@dataclass(frozen=True)
-class PdfText:
+class PdfText(Struct, frozen=True):
     """The text that a PDF page draws. Nothing has checked yet that each glyph is what it claims to be."""
 
     glyphs: list[Glyph]
@@ -66,8 +65,7 @@ class PdfText:
     figures: list[tuple[float, float, float, float]]
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(Struct, frozen=True):
     pixels: Raster
     index: int = 0
     count: int = 1

@@ -1,11 +1,11 @@
 """The page as its reader holds it: x runs along the lines, and y from one line to the next."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import chain
 
 import cv2
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from pipeocr_protocol import Line, Quad
@@ -22,8 +22,7 @@ LONGEST_SIDE = 32_000
 CONTRAST = 24
 
 
-@dataclass(frozen=True)
-class UprightPage:
+class UprightPage(Struct, frozen=True):
     """The image turned about its origin, and mirrored for scripts that are read from the right."""
 
     pixels: Raster

@@ -1,10 +1,11 @@
 """A part of a page that is to be read, and the one transform that leads from it back to the page."""
 
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import cv2
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from .geometry import Corners, Floats
 from .page import Raster
@@ -15,8 +16,7 @@ _SAMPLES = 48
 _GRAIN = 0.08
 
 
-@dataclass(frozen=True, eq=False)
-class View:
+class View(Struct, frozen=True, eq=False, dict=True):
     pixels: Raster
     # The colour to put where there are no pixels.
     paper: tuple[float, ...]

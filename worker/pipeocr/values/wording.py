@@ -12,7 +12,7 @@ _COUNTER = r"(?:[(\[（]?(?:\d{1,2}|(?<![(（])\d{3}|[A-Za-z]|[ivx]{2,4}|[一二
 # What stands before an item of a list.
 MARKER = re.compile(f"{_BULLET}|{_COUNTER}")
 # Without a space, a dash may be a sign, `»` a quotation mark and `e.` an abbreviation.
-ITEM = re.compile(rf"{_DOT} ?\S|{_BULLET} [^\d\s]|{_COUNTER}(?: \S|(?<![A-Za-z]\.)[^\W\d]|[^\x00-\u2e7f])")
+ITEM = re.compile(rf"{_DOT} ?\S|{_BULLET} [^\d\s]|{_COUNTER}(?: \S|(?<![A-Za-z]\.)[^\W\d]|[^\x00-\xff])")
 BULLET = re.compile(_BULLET)
 # The number of a section that lies within another, such as 2.1 or B.1.3.
 SECTION = re.compile(r"(?:\d{1,2}|[A-Z])(?:\.\d{1,2}){1,5}(?=\.? ?[^\W\d])")

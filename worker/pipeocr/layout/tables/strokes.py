@@ -1,10 +1,10 @@
 """Finds the rules on a page, and the edges of shaded cells, which part cells just as well."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from pipeocr.values.geometry import rectangle

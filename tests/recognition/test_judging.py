@@ -7,12 +7,12 @@ from pipeocr.recognition.judging import judged as judged_words
 from pipeocr.recognition.words import word_edges
 
 
-def glyphs(text, risk=0.0, monospaced=0, line=0):
+def glyphs(text, risk=0.0, line=0):
     """Spread evenly over a line, with this risk in each word's first letter."""
     places = [at for at, letter in enumerate(text) if letter != " "]
     risks = np.array([risk * (text[at - 1 : at] in ("", " ")) for at in places])
     spaces = np.array([float(text[at + 1 : at + 2] == " ") for at in places])
-    styles = np.tile([0, 0, monospaced], (len(places), 1))
+    styles = np.zeros((len(places), 3))
     centres, lines = (np.array(places) + 0.5) / len(text), np.full(len(places), line)
     return Transcript([text[at] for at in places], lines, 1 - risks, centres, spaces, risks, styles)
 
@@ -37,11 +37,8 @@ def text_of(transcript):
         (("will go", 0.02), ("wil go", 0.0), "will go"),
         (("дом five", 0.05), ("AOM five", 0.0), "дом five"),
         (("дом five", 0.6), ("AOM five", 0.0), "AOM five"),
-        (("PRIГVATE", 0.3), ("PRIVATE", 0.0), "PRIVATE"),
         ((f"{CJK}{CJK} five", 0.0), ("下午 five", 0.5), "下午 five"),
         (("flood¹³", 0.12), ("flood13", 0.0), "flood¹³"),
-        (("__init__", 0.05), ("_init_", 0.0), "__init__"),
-        (("a.b(c)", 0.0, 1), ("a. b (c)", 0.0), "a.b(c)"),
     ],
 )
 def test_each_word_comes_from_the_reading_that_is_better_at_it(first, second, outcome):

@@ -26,8 +26,3 @@ def breaks(text, chances, gaps):
 )
 def test_a_space_needs_the_model_or_the_ink_and_in_chinese_both(glyphs, chance, gap, parted):
     assert breaks(glyphs, [0, chance, 0], [0.05, gap, 0.05]) == [False, parted, False]
-
-
-@pytest.mark.parametrize(("text", "parted"), [("a@bc.de", False), ("2@1.505", True)])
-def test_an_address_has_no_spaces_beside_its_at_sign(text, parted):
-    assert breaks(text, [1, 1, 0, 0, 0, 0], [0.2] * 6)[:2] == [parted, parted]

@@ -20,8 +20,8 @@ from .tiles import MARGIN, Scanner
 # These are the detector's pixels, so they follow the scale.
 _NARROW_SIDE = 576  # a long screenshot or receipt is judged by its width
 _ONE_LINE = 24  # the model sees a tightly cut line best at this height or more
-_LETTER = 5.5  # the height of a small letter at which more pixels stop helping
-_LONE = 7  # and that which a character needs if it stands alone
+_LETTER = 6  # the height of a small letter at which more pixels stop helping
+_LONE = 8  # and that which a character needs if it stands alone
 _SMALL = 9  # under this height lines merge and break up
 _LARGE = 70  # over this height letters come apart
 _CHEAP = 120_000  # an area that takes next to no time

@@ -1,7 +1,6 @@
 """Greedy CTC decoding, of many crops at once."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
@@ -66,11 +65,6 @@ class Transcript:
     def line_edges(self) -> NDArray[np.bool_]:
         """Before each character and after the last: whether a line starts or ends there."""
         return np.not_equal(np.concatenate((self.lines, [-2])), np.concatenate(([-1], self.lines)))
-
-    def matches(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
-        if pattern.search(text := self.text):
-            for start, stop in pairwise(self.line_edges.nonzero()[0].tolist()):
-                yield from pattern.finditer(text, start, stop)
 
     def without_spaces(self) -> "Transcript":
         """A space that was emitted is left as a chance of more than a half after the character before it."""

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeocr.inference.reader_letters import CJK, SCRIPTS, UPSIDE_DOWN
-from pipeocr.values.wording import MACHINE_READABLE
 
 from .ctc import Indexes, Transcript, along, joined
 from .words import is_cjk, word_edges
@@ -18,8 +17,6 @@ from .words import is_cjk, word_edges
 _READERS_OWN = (
     "[\u0386-\u04ff\uac00-\ud7a3\u1ea0-\u1ef9ıİ⁰¹²³⁴-⁹☐☑☒„‹›№¡" + "".join(SCRIPTS.keys() - {CJK}) + "]"
 )
-# A Greek or Cyrillic letter between two that only Latin has is a misreading.
-_MIXED = re.compile("[DFGLQRUVWbdfglqtvwz][A-Za-z]*[\u0386-\u04ff][A-Za-z]*[DFGLQRUVWbdfglqtvwz]")
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 # The second reading stands unless it expects this many more errors in a word: it is wrong less often when as sure.
 _BENEFIT = 0.25
@@ -64,17 +61,15 @@ def judged(first: Transcript, second: Transcript, open_words: Sequence[bool]) ->
             stands[start:stop], stands[begin:end] = False, True
             order[begin:end], styled[begin:end] = start, (start + stop) // 2
             disputes[begin:end] = _DISPUTED * max(0, 1 - word.risk) * is_read(word.text) / max(1, end - begin)
-        elif not _is_readers_own(word):
+        elif not has_own_letters(word.text):
             disputes[start:stop] = _DISPUTED * max(0, 1 - other.risk) / (stop - start)
     ours = stands.nonzero()[0][order[stands].argsort(kind="stable")]
     glyphs, theirs = both[ours], theirs[ours]
     glyphs.styles, glyphs.scores = both.styles[styled[ours]], np.maximum(glyphs.scores, both.scores[theirs])
     support = np.where(ours == theirs, 1, both.risks[theirs].clip(0) ** _INDEPENDENCE)
     glyphs.risks = glyphs.risks * support + disputes[ours]
-    # Both have a say in a space; but the full model sees spaces all through monospaced type.
-    one, two, is_monospaced = glyphs.space_after, both.space_after[theirs], glyphs.styles[:, 2] > 1 / 2
-    glyphs.space_after = np.where(is_monospaced, np.minimum(one, two), (one + two) / 2)
-    # And the second has a say in the space before a word only if it has that word.
+    glyphs.space_after = (glyphs.space_after + both.space_after[theirs]) / 2
+    # The second reading has a say in the space before a word only if it has that word.
     kept = (starts_kept_word[ours] & ~glyphs.line_edges[:-1]).nonzero()[0]
     glyphs.space_after[kept - 1] = both.space_after[ours[kept] - 1]
     return glyphs
@@ -93,13 +88,13 @@ def _is_better(other: _Word, word: _Word) -> bool:
     lacks_letters = len(other.text) < len(word.text)
     if not is_read(word.text):
         return True
-    if MACHINE_READABLE in word.text or _plainly(word.text) == _plainly(other.text):
-        return False  # the full model does not know a passport's typeface
-    if _is_readers_own(word) and not _is_readers_own(other):
+    if _plainly(word.text) == _plainly(other.text):
+        return False
+    if has_own_letters(word.text) and not has_own_letters(other.text):
         return word.risk > other.risk + _UNSURE * (len(word.text) if lacks_letters else 1)
     if not other.text:
         return word.risk > _UNSURE
-    benefit = -_UNSURE / 2 if lacks_letters else _BENEFIT * (not _is_readers_own(word))
+    benefit = -_UNSURE / 2 if lacks_letters else _BENEFIT * (not has_own_letters(word.text))
     return other.risk < word.risk + benefit
 
 
@@ -108,10 +103,6 @@ def _plainly(text: str) -> str:
     return "".join(it if is_cjk(it) else unicodedata.normalize("NFKC", it) for it in text).translate(
         _STRAIGHT
     )
-
-
-def _is_readers_own(word: _Word) -> bool:
-    return (has_own_letters(word.text) and not _MIXED.search(word.text)) or "__" in word.text
 
 
 def is_read(word: str) -> bool:

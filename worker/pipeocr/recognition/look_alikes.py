@@ -24,12 +24,9 @@ from .placing import runs_of
 from .rounds import Ask, Plan, Rounds
 
 _RINGS = frozenset("0Oo〇○")
-# What the model makes of a zero with a dot or a stroke in it.
-_BOXES = frozenset("日口")
-# What it makes of a long dash.
+# What the full model makes of a long dash.
 _ONE = "一"
 _BARS = frozenset("1Il|")
-_NUMERALS = frozenset("IlⅠⅡⅢП")
 # Widths over heights. In nearly every typeface a 0 is narrower than this, and a plain stroke narrower than that.
 _ROUND, _THIN = 0.8, 0.3
 # A plain stroke fills this much of its box, and is at least this share of its line's height.
@@ -42,18 +39,16 @@ _NUMBER_OR_CODE = re.compile(r"\d$|^(?:[A-Z]{1,2}|[IVX]+|[a-z])\W?$")
 
 def with_look_alikes_settled(readings: Sequence[Reading], rounds: Rounds) -> list[Reading]:
     """Such a cell is of a kind with the other cells of its column, where its own shape does not decide."""
-    alike = _RINGS | _BOXES | _BARS
-    words = [it for it in readings if it.quality > GOOD and it.text not in alike]
-    has_cjk = any(map(is_wide, set("".join(it.text for it in words)) - {_ONE}))
-    rings = _RINGS if has_cjk else _RINGS | _BOXES
-    share_of_numbers = _columns_of([it for it in words if _NUMBER_OR_CODE.search(it.text)])
+    codes = [it for it in readings if it.quality > GOOD and _NUMBER_OR_CODE.search(it.text)]
+    share_of_numbers = _columns_of([it for it in codes if it.text not in _RINGS and it.text not in _BARS])
     cells = [it for it in readings if it.outline.aspect < 2 and (it.count == 1 or not it.candidate.is_tall)]
     cells, settled = [it for it in cells if it.candidate.is_on_paper], {}
+    page = set("".join(it.text for it in readings if it.quality > GOOD))
     wanted: dict[str, list[Candidate]] = {"0": [], "O": []}
     for cell, line in zip(cells, rounds.inked([(it.candidate, UPRIGHT) for it in cells]), strict=True):
-        if cell.text == _ONE and not has_cjk:
+        if cell.text == _ONE and not any(map(is_wide, page - {_ONE})):
             settled[cell.candidate] = replace(cell, characters=["—"])
-        elif cell.text in rings:
+        elif cell.text in _RINGS:
             ring = _ring(cell, line, share_of_numbers(cell))
             wanted.get(ring, []).extend([cell.candidate] * (ring != cell.text or cell.quality <= GOOD))
         elif (strokes := _strokes(cell, line)) and (numbers := share_of_numbers(cell)) is not None:
@@ -103,26 +98,19 @@ def _ink(line: InkedLine) -> Raster:
 
 def _ring(reading: Reading, line: InkedLine, numbers: float | None) -> str:
     _, _, width, height = cv2.boundingRect(_ink(line))
-    if reading.text in _BOXES:
-        return "0"
     if width > _ROUND * height and numbers != 1:
         return "O" if reading.text == "0" or (numbers is not None and numbers <= 1 / 2) else reading.text
     return "O" if numbers is not None and numbers < 1 / _NEIGHBOURS else "0"
 
 
 def _strokes(reading: Reading, line: InkedLine) -> Reading | None:
-    """If its ink is nothing but upright strokes: a character for each, as sure as it is solid.
-
-    Serifs are overlooked where the models see a Roman numeral, and cannot tell how many strokes it has.
-    """
-    is_unsure = reading.quality < GOOD or not reading.text.isascii()
-    if not (is_unsure or _BARS.intersection(reading.characters)):
+    """If its ink is nothing but upright strokes: a character for each, as sure as it is solid."""
+    if reading.quality > GOOD and reading.text.isascii() and _BARS.isdisjoint(reading.characters):
         return None
     _, top, _, height = cv2.boundingRect(ink := _ink(line))
     if height < _TALL * HEIGHT:
         return None
-    serif = height // 5 * (is_unsure and _NUMERALS.issuperset(reading.characters))
-    stems = ink[top + serif : top + height - serif]
+    stems = ink[top : top + height]
     lefts, rights = runs_of(stems.max(axis=0))
     if not 0 < len(lefts) <= _MOST_STROKES:
         return None
@@ -130,6 +118,6 @@ def _strokes(reading: Reading, line: InkedLine) -> Reading | None:
     sure = (rows > 0).mean(axis=0) * rows.mean(axis=0) / rows.max(axis=0)
     if sure.min() < _SOLID or (rights - lefts > np.minimum(rows.max(axis=0) + 1, _THIN * height)).any():
         return None
-    edges = np.broadcast_arrays(lefts - serif, top, rights + serif, top + height)
+    edges = np.broadcast_arrays(lefts, top, rights, top + height)
     bounds, styles = np.transpose(edges) / (ink.shape[::-1] * 2), np.zeros((len(sure), 3))
     return Reading(reading.candidate, line.outline, ["I"] * len(sure), sure, 1 - sure, bounds, styles)

@@ -24,8 +24,6 @@ from .placing import place, quantiles
 _ALWAYS, _ALWAYS_IN_CJK = 0.75, 1.3
 # Between Chinese characters a space also needs a gap of this much over twice the usual.
 _CLEAR = 0.13
-# The models tend to see spaces beside an @. There are none if a domain's name follows in one piece.
-_IN_AN_ADDRESS = re.compile(r"(?<=\w)@(?=([\w-]+\.[a-z]{2}))")
 # An ellipsis has three dots, or four at the end of a sentence.
 _LEADER = re.compile(r"[.·]{5,}|…[.·…]+|[.·…]{3,}(?=\d+$)|…(?=\d+$)")
 _PLACEHOLDER = re.compile(f"[{''.join(SCRIPTS)}{UPSIDE_DOWN}]")
@@ -69,9 +67,10 @@ def readings_of(lines: Sequence[InkedLine], glyphs: Transcript) -> Iterator[tupl
 
 def without_leaders(glyphs: Transcript) -> Transcript:
     """A leader of dots parts two words, as a space does."""
-    is_kept = np.ones(len(glyphs.characters), bool)
-    for leader in glyphs.matches(_LEADER):
-        is_kept[leader.start() : leader.end()], glyphs.space_after[leader.start() - 1] = False, 1
+    is_kept, text = np.ones(len(glyphs.characters), bool), glyphs.text
+    for line in pairwise(glyphs.line_edges.nonzero()[0].tolist()):
+        for leader in _LEADER.finditer(text, *line):
+            is_kept[leader.start() : leader.end()], glyphs.space_after[leader.start() - 1] = False, 1
     return glyphs if is_kept.all() else glyphs[is_kept.nonzero()[0]]
 
 
@@ -87,8 +86,6 @@ def word_breaks(glyphs: Transcript, gaps: Floats) -> NDArray[np.bool_]:
     said, lines, in_line = glyphs.space_after[:-1] > 1 / 2, glyphs.lines[1:], ~glyphs.line_edges[1:-1]
     usual = quantiles(gaps[in_line & ~said], lines[in_line & ~said], lines.max(initial=0) + 1, 2)[lines]
     breaks = said | (gaps > _ALWAYS + usual)
-    for at in glyphs.matches(_IN_AN_ADDRESS):
-        breaks[at.start() - 1 : at.end()] &= breaks[at.end() : at.end(1) - 1].any()
     wide = _stand_alone(glyphs)
     in_cjk = said & (~(wide[:-1] & wide[1:]) | (gaps > 2 * usual + _CLEAR)) | (gaps > _ALWAYS_IN_CJK)
     return np.asarray(np.where(wide[:-1] | wide[1:], in_cjk, breaks) & in_line)

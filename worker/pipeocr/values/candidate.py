@@ -73,7 +73,11 @@ class Candidate:
     @cached_property
     def is_on_paper(self) -> bool:
         """Whether what lies around it is plain, as in a document and not in a photograph."""
-        around = Box.around(self.corners, _SURROUNDINGS * self.thickness).within(*self.view.size)
+        # In a document a little room is enough, as in a tinted cell.
+        return self._is_plain_for(_SURROUNDINGS) or (self.view.is_document and self._is_plain_for(1 / 2))
+
+    def _is_plain_for(self, heights: float) -> bool:
+        around = Box.around(self.corners, heights * self.thickness).within(*self.view.size)
         return around.area > 0 and is_paper(around.of(self.view.pixels))
 
     @cached_property

@@ -34,11 +34,11 @@ def main() -> None:
     parser.add_argument("fonts", type=Path, help="the folder that fetch_fonts.sh filled")
     parser.add_argument("work", type=Path, help="a folder for the lines, the checkpoint and the reader")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--shards", type=int, default=3000, help="how many shards of lines to draw")
+    parser.add_argument("--shards", type=int, default=2600, help="how many shards of lines to draw")
     parser.add_argument(
         "--strips", type=int, default=400, help="strips in a shard; each has about 6 lines in 27 kB"
     )
-    parser.add_argument("--updates", type=int, default=60_000, help="how long to train")
+    parser.add_argument("--updates", type=int, default=15_000, help="how long to train")
     parser.add_argument("--batch", type=int, default=256, help="strips in an update")
     parser.add_argument("--scored", type=int, default=3000, help="how many lines to score on")
     args = parser.parse_args()

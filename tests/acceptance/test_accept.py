@@ -172,3 +172,27 @@ def test_boxes_of_a_comb_that_were_read_as_one_line_are_joined_to_the_rest(is_ru
     both.bounds[:] = [(0.15, 0.2, 0.35, 0.8), (0.35, 0, 0.65, 1), (0.5, 0, 0.85, 1)]
     kept = accept([both, reading("B", candidate(162, 100, 188, 130, view=view))]).kept
     assert [it.text for it in kept] == texts
+
+
+def test_widely_spaced_words_are_no_comb():
+    sheet = Sheet(400, 300, mode="L")
+    for x in range(130, 220, 30):
+        sheet.draw.line((x, 98, x, 134), "black", 2)
+    line = reading("No 12", candidate(100, 100, 220, 130, view=View.of(np.asarray(sheet.image))))
+    line.bounds[:, ::2] = [(0, 0.1), (0.1, 0.2), (0.1, 0.2), (0.8, 0.9), (0.9, 1)]
+    assert [it.text for it in accept([line]).kept] == ["No 12"]
+
+
+@pytest.mark.parametrize(
+    ("number", "texts"), [((392, 96, 416, 114), ["before,¹²"]), ((392, 100, 430, 130), ["before,", "12"])]
+)
+def test_raised_digits_that_were_found_apart_join_their_line(number, texts):
+    kept = accept([reading("before,", candidate(*LINE)), reading("12", candidate(*number))]).kept
+    assert [it.text for it in kept] == texts
+    assert all(it.bounds.min() >= 0 and it.bounds.max() <= 1 + 1e-9 for it in kept)
+
+
+def test_a_column_of_numbers_is_not_one_sideways_line():
+    numbers = [reading(f"2{row}", candidate(100, 100 + 32 * row, 140, 130 + 32 * row)) for row in range(3)]
+    column = reading("20 21 22", candidate(100, 100, 140, 194, origin=Origin.GUESS))
+    assert outcome(*numbers, column) == [None, None, None, Reason.DUPLICATE]

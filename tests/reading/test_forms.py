@@ -69,3 +69,68 @@ def test_print_under_a_stamp_is_read_and_so_is_the_stamp(engine, colour):
     layer = Image.new("RGB", page.size, "white")
     layer.paste(colour, (170, 60), mask)
     assert {line.text for line in engine.read(ImageChops.multiply(page, layer)).lines} == {*lines, "APPROVED"}
+
+
+def test_a_stamp_that_is_nearly_level_comes_after_the_text(engine):
+    lines = ["Order 55102 left the depot on Friday", "Total weight: 1,250.75 kilograms", "Signed at the gate"]
+    page = page_of(*lines, face="serif", size=30, margin=60)
+    stamp = Sheet(*page.size)
+    stamp.draw.rectangle((150, 80, 380, 165), outline=(225, 60, 70), width=4)
+    stamp.write(265, 122, "PAID", 48, "bold", (225, 60, 70), "mm")
+    assert engine.read(ImageChops.multiply(page, stamp.image)).text == "\n".join(lines) + "\n\nPAID"
+
+
+@pytest.mark.parametrize(("degrees", "shade"), [(20, 180), (45, 205), (-30, 190)])
+def test_print_under_a_tiled_watermark_is_read_whole_and_first(engine, degrees, shade):
+    lines = [
+        "The tenant shall keep the garden tidy and",
+        "must not sublet any part of the house. Rent",
+        "is due on the first working day of each month,",
+        "and the deposit will be returned within ten days",
+        "of the end of the lease, less any repairs.",
+    ]
+    page, tiles = page_of(*lines, face="serif", margin=70), Sheet(1400, 1400)
+    for y in range(0, 1400, 110):
+        tiles.write(y % 220, y, "Sample copy      " * 6, 32, ink=(shade,) * 3)
+    watermark = tiles.image.rotate(degrees, Image.Resampling.BICUBIC).crop((350, 500, 1400, 1400))
+    text = engine.read(ImageChops.multiply(page, watermark.crop((0, 0, *page.size)))).text
+    assert text.split("\n\n")[0] == "\n".join(lines)
+    assert "Sample" in text
+
+
+def test_pale_level_print_is_no_watermark(engine):
+    sheet = Sheet(600, 200)
+    for row, (text, ink) in enumerate(
+        [("Your order", "black"), ("Sent on Monday", "#aaa"), ("Paid", "black")]
+    ):
+        sheet.write(30, 20 + 42 * row, text, ink=ink)
+    assert engine.read(sheet.image).text.split() == ["Your", "order", "Sent", "on", "Monday", "Paid"]
+
+
+def test_an_empty_tick_box_close_to_its_label_is_kept(engine):
+    sheet, labels = Sheet(420, 260), ["Island tour", "Insurance", "Lunch", "Infant seat"]
+    for row, label in enumerate(labels):
+        sheet.draw.rectangle((30, 32 + 52 * row, 54, 56 + 52 * row), outline="black")
+        sheet.write(66, 28 + 52 * row, label)
+    assert engine.read(sheet.image).text.splitlines() == [f"☐ {label}" for label in labels]
+
+
+@pytest.mark.parametrize("face", ["sans", "serif"])
+def test_zeros_under_a_heading_are_not_letters(engine, face):
+    rows, sheet = ["Plot Sown Wet", "East 0 1", "West 1 0", "Hill 0 0"], Sheet(480, 240)
+    for row, cells in enumerate(rows):
+        for column, cell in enumerate(cells.split()):
+            sheet.write(30 + 150 * column, 20 + 50 * row, cell, 24, face)
+    assert engine.read(sheet.image).text.splitlines() == rows
+
+
+def test_a_digit_in_a_tinted_cell_is_read(engine):
+    sheet = Sheet(700, 900)
+    sheet.write(30, 30, "Visitors by month")
+    for row in range(4):
+        for column, tint in enumerate(["#c6d9f1", "#8db3e2", "#548dd4"]):
+            sheet.draw.rectangle(
+                (60 + 130 * column, 120 + 80 * row, 186 + 130 * column, 196 + 80 * row), tint
+            )
+            sheet.write(123 + 130 * column, 158 + 80 * row, "047"[column], 26, anchor="mm")
+    assert engine.read(sheet.image).text.split()[3:] == list("047") * 4

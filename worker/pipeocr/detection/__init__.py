@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import msgspec
+from msgspec.structs import replace
 
 from pipeocr.inference.detectors import Detector
 from pipeocr.runtime.guard import Guard
@@ -13,6 +13,7 @@ from pipeocr.values.profile import DetectionProfile
 from pipeocr.values.view import View
 
 from .adaptive import detect_adaptively
+from .db import check_regions
 from .single import detect_once
 from .tiles import Scanner
 
@@ -25,18 +26,15 @@ class Detection(NamedTuple):
 
 def detect(views: Sequence[View], model: Detector, profile: DetectionProfile, guard: Guard) -> Detection:
     found = Detection([], [])
+    # In a photograph the model is faint, above all on a sign's first and last letters. Reading tells what is text.
+    lenient = replace(profile, threshold=profile.threshold / 2, min_score=profile.min_score / 2)
     for view in views:
         if profile.scaling == "adaptive":
-            scanner = Scanner(view, model, profile if view.is_document else _for_photographs(profile), guard)
+            scanner = Scanner(view, model, profile if view.is_document else lenient, guard)
             candidates, tiles = detect_adaptively(scanner), scanner.tiles
         else:
             candidates, tiles = detect_once(view, model, profile, guard)
         found.candidates.extend(candidates)
         found.tiles.extend((view.to_page(corners), scale) for corners, scale in tiles)
-        guard.limits.check("max_regions", len(found.candidates), "detect", "the image has {} regions or more")
+        check_regions(len(found.candidates), guard)
     return found
-
-
-def _for_photographs(profile: DetectionProfile) -> DetectionProfile:
-    """The model is faint on signs, and above all on their first and last letters. Reading them tells what is text."""
-    return msgspec.structs.replace(profile, threshold=profile.threshold / 2, min_score=profile.min_score / 2)

@@ -36,6 +36,10 @@ def heat_of(pixels: Raster, model: Detector, guard: Guard) -> Heat:
     return model(pixels)
 
 
+def check_regions(count: int, guard: Guard) -> None:
+    guard.limits.check("max_regions", count, "detect", "the image has {} regions or more")
+
+
 def shapes_in(heat: Heat, profile: DetectionProfile, guard: Guard) -> Iterator[Shape]:
     """Each line, grown from the core that the model marks. Only `adaptive` scaling follows curves."""
     certain = 255 if heat.dtype == np.uint8 else 1

@@ -20,7 +20,7 @@ from pipeocr.values.profile import DetectionProfile
 from pipeocr.values.resample import stretched, upright_crop
 from pipeocr.values.view import View
 
-from .db import heat_of, shapes_in
+from .db import check_regions, heat_of, shapes_in
 
 STRIDE = 32
 # In the detector's pixels: the room around a window, the height of a cutting that holds a line or two,
@@ -57,16 +57,13 @@ class Scanner(Struct):
                 part = heat_of(pixels, self.model, self.guard)
                 if part.dtype != np.uint8:
                     part = np.asarray(cv2.convertScaleAbs(part, alpha=255), np.uint8)
-                inner = Box(
-                    own.left - tile.left, own.top - tile.top, own.right - tile.left, own.bottom - tile.top
-                )
-                own.of(heat)[:] = inner.of(part)
+                own.of(heat)[:] = part[own.top - tile.top :, own.left - tile.left :][
+                    : own.height, : own.width
+                ]
         candidates = []
         for corners, score, bend in shapes_in(heat, self.profile, self.guard):
             candidates.append(Candidate(self.view, (corners + 0.5) / scales + origin, score, bend=bend))
-            self.guard.limits.check(
-                "max_regions", len(candidates), "detect", "the image has {} regions or more"
-            )
+            check_regions(len(candidates), self.guard)
         return candidates
 
     def _frame(self, window: Box, scale: float) -> tuple[list[int], NDArray[np.float64], NDArray[np.float64]]:

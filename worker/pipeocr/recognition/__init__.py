@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from pipeocr.inference.models import Models
+from pipeocr.inference.reader_letters import as_readers_classes, has_own_letters
 from pipeocr.runtime.guard import Guard
 from pipeocr.runtime.threads import Threads
 from pipeocr.values.candidate import UPRIGHT, Candidate, Origin, longest_first
@@ -22,12 +23,11 @@ from .allowlist import Allowlist
 from .ctc import alphabet_of
 from .direction import read_all
 from .ink import HEIGHT, InkedLine
-from .judging import has_own_letters
 from .look_alikes import with_look_alikes_settled
 from .passes import CAREFUL, LATIN, OWN, SAMPLE, Passes
 from .plain import chunks, read_chunk
 from .rounds import Ask, Attempt, Pace, Plan, Rounds
-from .scripts import as_readers_classes, in_their_scripts, with_lacking_script, within_allowlist
+from .scripts import in_their_scripts, with_lacking_script, within_allowlist
 from .transcriber import Transcriber
 
 __all__ = ["CAREFUL", "OWN", "Passes", "alphabet_of", "passes_of", "read_sample", "read_words", "recognise"]

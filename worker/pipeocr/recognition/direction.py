@@ -49,13 +49,13 @@ def _best_way(passes: Passes, candidate: Candidate) -> Plan[Reading]:
     if candidate.is_tall and candidate.origin is not Origin.CELL:
         return (yield from _read_tall(candidate, passes))
     first = yield from passes.first((candidate, UPRIGHT))
-    reading = yield from _finished(first, passes)
+    reading = yield from passes.improved(first)
     # Our reader can tell print that is upside down. The full model only reads it badly.
     may_be_flipped = UPSIDE_DOWN_PRINT in first.glyphs.characters or not first.pace.by_reader
     if may_be_flipped and reading.quality < GOOD and candidate.width > 1.5 * candidate.height:
         flipped = yield from _if_promising(candidate, UPSIDE_DOWN, reading, passes)
         if flipped and _reads_clearly_better(flipped.reading, reading):
-            return (yield from _finished(flipped, passes))
+            return (yield from passes.improved(flipped))
     return reading
 
 
@@ -77,10 +77,6 @@ def _reads_clearly_better(one: Reading, other: Reading) -> bool:
     return shows_direction(one) and one.count > 1 and one.quality > max(GOOD, other.quality + _CLEARLY)
 
 
-def _finished(attempt: Attempt, passes: Passes) -> Plan[Reading]:
-    return (yield from passes.improved(attempt)).reading
-
-
 def _if_promising(candidate: Candidate, turns: int, rival: Reading, passes: Passes) -> Plan[Attempt | None]:
     """The line read another way up, unless its start reads no better so."""
     start = yield from passes.first((start_of(candidate), turns))
@@ -97,12 +93,12 @@ def _read_tall(candidate: Candidate, passes: Passes) -> Plan[Reading]:
                 return Reading.empty(candidate)
     downwards = yield from passes.first((candidate, DOWNWARDS))
     if (yield from is_vertical(downwards.reading, height)):
-        return (yield from read_column((yield from _finished(downwards, passes)), height))
+        return (yield from read_column((yield from passes.improved(downwards)), height))
     upwards = (yield from _if_promising(candidate, UPWARDS, downwards.reading, passes)) or downwards
     sideways = max(downwards, upwards, key=lambda attempt: attempt.reading.worth)
     rival = sideways.reading
     if candidate.height < 4 * candidate.width and not (rival.count > 2 and rival.quality > GOOD):
-        upright = yield from _finished((yield from passes.first((candidate, UPRIGHT))), passes)
+        upright = yield from passes.improved((yield from passes.first((candidate, UPRIGHT))))
         if rival.count < 2 or (upright.quality > 1 / 2 and not _reads_clearly_better(rival, upright)):
             return upright
-    return (yield from _finished(sideways, passes))
+    return (yield from passes.improved(sideways))

@@ -1,22 +1,16 @@
 """Weighs a second reading against the first, word by word."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from pipeocr.inference.reader_letters import CJK, SCRIPTS, UPSIDE_DOWN
+from pipeocr.inference.reader_letters import has_own_letters, is_cjk, is_read
 
 from .ctc import Indexes, Transcript, along, joined
-from .words import is_cjk, word_edges
+from .words import word_edges
 
-# What the reader can write and the full model cannot, or only badly: Greek, Cyrillic, Hangul, Vietnamese and
-# Turkish letters, raised digits, tick boxes and some quotes. Then the scripts that neither can read.
-_READERS_OWN = (
-    "[\u0386-\u04ff\uac00-\ud7a3\u1ea0-\u1ef9ıİ⁰¹²³⁴-⁹☐☑☒„‹›№¡" + "".join(SCRIPTS.keys() - {CJK}) + "]"
-)
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 # The second reading stands unless it expects this many more errors in a word: it is wrong less often when as sure.
 _BENEFIT = 0.25
@@ -31,10 +25,6 @@ _UNSURE = 0.1
 class _Word(NamedTuple):
     text: str
     risk: float
-
-
-def has_own_letters(text: str) -> bool:
-    return not text.isascii() and bool(re.search(_READERS_OWN, text))
 
 
 def judged(first: Transcript, second: Transcript, open_words: Sequence[bool]) -> Transcript:
@@ -103,8 +93,3 @@ def _plainly(text: str) -> str:
     return "".join(it if is_cjk(it) else unicodedata.normalize("NFKC", it) for it in text).translate(
         _STRAIGHT
     )
-
-
-def is_read(word: str) -> bool:
-    """The reader only marks where a rare Chinese character is, or text that is upside down."""
-    return CJK not in word and UPSIDE_DOWN not in word

@@ -6,14 +6,14 @@ from typing import Self
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from pipeocr.inference.reader_letters import has_own_letters, is_cjk, is_read
 from pipeocr.inference.recognisers import STEP
-from pipeocr.values.reading import GOOD
+from pipeocr.values.reading import GOOD, Reading
 from pipeocr.values.script import breadth, is_hangul
 
 from .ink import Way
-from .judging import has_own_letters, is_read
 from .rounds import Ask, Attempt, Pace, Plan, Rounds
-from .words import Word, is_cjk
+from .words import Word
 
 OWN = Pace(True, 1, 2.6, (0.7, 1.6))
 # The reader again, for a doubtful word that no other model has the letters for.
@@ -68,7 +68,7 @@ class Passes(Struct, frozen=True):
                 return own
         return (yield Ask(way, QUICK, self.density) if way[0].is_on_paper else Ask(way, CAREFUL, LATIN))
 
-    def improved(self, attempt: Attempt) -> Plan[Attempt]:
+    def improved(self, attempt: Attempt) -> Plan[Reading]:
         """Reads again only the words that are in doubt, each time with more care."""
         if attempt.pace is OWN and self.has_own_script:
             attempt = yield from self._again(attempt, ROOMY, _SURE)
@@ -76,9 +76,10 @@ class Passes(Struct, frozen=True):
             # It is not to be trusted with the words beside a script that it lacks.
             doubt = 0 if attempt.reading.script else _READERS_DOUBT
             attempt = yield from self._again(attempt, _second_pace(attempt), doubt)
-        if attempt.is_crowded or (attempt.pace is QUICK and not self._is_hopeless(attempt)):
+        is_hopeless = self.rounds.reader and attempt.reading.quality < _HOPELESS
+        if attempt.is_crowded or (attempt.pace is QUICK and not is_hopeless):
             attempt = yield from self._again(attempt, CAREFUL, self.rounds.full.profile.doubt)
-        return attempt
+        return attempt.reading
 
     def _again(self, attempt: Attempt, pace: Pace, doubt: float) -> Plan[Attempt]:
         """Of the words that expect so many errors."""
@@ -99,9 +100,6 @@ class Passes(Struct, frozen=True):
         if not words:
             return (yield Ask(way, pace, density))
         return (yield Ask(way, pace, density, attempt, doubtful, _spans(words, doubtful)))
-
-    def _is_hopeless(self, attempt: Attempt) -> bool:
-        return self.rounds.reader is not None and attempt.reading.quality < _HOPELESS
 
     def _density_of(self, attempt: Attempt) -> float:
         text, steps = attempt.reading.text, self.rounds.full.full_width(attempt.line.outline.aspect) / STEP

@@ -7,14 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from pipeocr.inference.reader_letters import CYRILLIC_SHAPES, GREEK_SHAPES
+from pipeocr.inference.reader_letters import SHAPES
 from pipeocr.inference.reader_text import settle
 from pipeocr.values.reading import A_WORD, Reading
-from pipeocr.values.script import is_hangul
 
 from .ctc import Transcript, joined, shares
 
-_SHAPES = CYRILLIC_SHAPES | GREEK_SHAPES
 _JAMO = re.compile("[\u1100-\u11ff]")
 # Without one of these letters, a page has nothing to settle.
 _TO_SETTLE = re.compile("[\u0100-\u04ff\u1100-\u11ff]")
@@ -55,17 +53,11 @@ def in_their_scripts(readings: Sequence[Reading], languages: Collection[str]) ->
     return settled
 
 
-def as_readers_classes(allowed: str) -> str:
-    """These characters, and the classes by which the reader writes them."""
-    jamo = "".join(unicodedata.normalize("NFD", it) for it in allowed if is_hangul(it))
-    return allowed + jamo + "".join(_SHAPES.get(it, "") for it in allowed)
-
-
 def within_allowlist(reading: Reading, allowed: str) -> Reading:
     """A class can stand for a letter that is not allowed, and allowed parts can make a syllable that is not."""
-    twins = {_SHAPES.get(it, it): it for it in allowed}
+    twins = {SHAPES.get(it, it): it for it in allowed}
     twins |= {it: it for it in allowed + " "}
-    letters = [twins.get(it) or twins.get(_SHAPES.get(it, it), "") for it in reading.characters]
+    letters = [twins.get(it) or twins.get(SHAPES.get(it, it), "") for it in reading.characters]
     kept: list[int] = []
     for index, letter in enumerate(letters):
         is_between = kept and letters[kept[-1]] != " " and "".join(letters[index:]).strip()

@@ -3,17 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeocr.inference.reader_letters import CJK, SCRIPTS, UPSIDE_DOWN
+from pipeocr.inference.reader_letters import CJK, SCRIPTS, UPSIDE_DOWN, is_cjk
 from pipeocr.values.geometry import Floats
 from pipeocr.values.reading import Reading
-from pipeocr.values.script import is_hangul, is_wide
 
 from .ctc import Indexes, Transcript, shares
 from .ink import HEIGHT, InkedLine
@@ -89,11 +87,6 @@ def word_breaks(glyphs: Transcript, gaps: Floats) -> NDArray[np.bool_]:
     wide = _stand_alone(glyphs)
     in_cjk = said & (~(wide[:-1] & wide[1:]) | (gaps > 2 * usual + _CLEAR)) | (gaps > _ALWAYS_IN_CJK)
     return np.asarray(np.where(wide[:-1] | wide[1:], in_cjk, breaks) & in_line)
-
-
-@cache
-def is_cjk(character: str) -> bool:
-    return character == CJK or (is_wide(character) and not is_hangul(character))
 
 
 def _stand_alone(glyphs: Transcript) -> NDArray[np.bool_]:

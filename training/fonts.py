@@ -83,11 +83,11 @@ class Glyph(NamedTuple):
 class Fonts:
     def __init__(self, folder: Path, *, held_out: bool = False) -> None:
         found: dict[str, list[Face]] = {}
-        for path in sorted(folder.rglob("*.[ot]t[fc]")):
+        for path in sorted(it for it in folder.rglob("*.[ot]t[fc]") if not _UNFIT.search(it.stem)):
             # Noto's collections hold Japanese forms first, and simplified Chinese ones third.
             for index in (0, 2) if "CJK" in path.stem and path.suffix == ".ttc" else (0,):
                 name, face = _described(path, index)
-                if face.weight >= 300 and not _UNFIT.search(f"{name} {path.stem}"):
+                if face.weight >= 300 and not _UNFIT.search(name):
                     found.setdefault(name, []).append(face)
         every = [Family(name, tuple(faces), _share(name)) for name, faces in found.items()]
         self.families = [family for family in every if bool(_HELD_OUT.match(family.name)) == held_out]

@@ -134,3 +134,10 @@ def test_a_digit_in_a_tinted_cell_is_read(engine):
             )
             sheet.write(123 + 130 * column, 158 + 80 * row, "047"[column], 26, anchor="mm")
     assert engine.read(sheet.image).text.split()[3:] == list("047") * 4
+
+
+def test_a_dotted_zero_that_stands_alone_is_a_zero(engine):
+    sheet = Sheet(520, 200)
+    for at, digit in enumerate("402075013090"):
+        sheet.write(30 + 80 * (at % 6), 40 + 80 * (at // 6), digit, 16 + 2 * at, "mono")
+    assert sorted(engine.read(sheet.image).text.split()) == sorted("402075013090")

@@ -70,9 +70,8 @@ def shapes_in(heat: Heat, profile: DetectionProfile, guard: Guard) -> Iterator[S
         thickness = min(width, height) + growth
         if score >= profile.min_score and thickness >= _MIN_SIDE:
             corners = from_top_left(cv2.boxPoints((centre, (width + growth, height + growth), angle)))
-            yield Shape(
-                corners, score, None if not curve or curve.shifts is None else curve.shifts / thickness
-            )
+            bend = None if not curve or curve.shifts is None else curve.shifts / thickness
+            yield Shape(corners, score, bend)
 
 
 def _mean_inside(heat: Heat, points: NDArray[Any]) -> float:

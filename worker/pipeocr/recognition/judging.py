@@ -90,6 +90,5 @@ def _is_better(other: _Word, word: _Word) -> bool:
 
 def _plainly(text: str) -> str:
     """As the full model tends to write it: with straight quotes, and raised digits on the line."""
-    return "".join(it if is_cjk(it) else unicodedata.normalize("NFKC", it) for it in text).translate(
-        _STRAIGHT
-    )
+    letters = text.translate(_STRAIGHT)
+    return "".join(it if is_cjk(it) else unicodedata.normalize("NFKC", it) for it in letters)

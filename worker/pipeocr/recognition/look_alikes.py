@@ -24,8 +24,8 @@ from .placing import runs_of
 from .rounds import Ask, Plan, Rounds
 
 _RINGS = frozenset("0Oo〇○")
-# What the full model makes of a long dash.
-_ONE = "一"
+# What the full model makes of a long dash, and of a zero with a dot or a stroke in it.
+_ONE, _BOXES = "一", frozenset("日口")
 _BARS = frozenset("1Il|")
 # Widths over heights. In nearly every typeface a 0 is narrower than this, and a plain stroke narrower than that.
 _ROUND, _THIN = 0.8, 0.3
@@ -43,13 +43,14 @@ def with_look_alikes_settled(readings: Sequence[Reading], rounds: Rounds) -> lis
     share_of_numbers = _columns_of([it for it in codes if it.text not in _RINGS and it.text not in _BARS])
     cells = [it for it in readings if it.outline.aspect < 2 and (it.count == 1 or not it.candidate.is_tall)]
     cells, settled = [it for it in cells if it.candidate.is_on_paper], {}
-    page = set("".join(it.text for it in readings if it.quality > GOOD))
+    letters = set("".join(it.text for it in readings if it.quality > GOOD))
+    has_cjk = any(map(is_wide, letters - {_ONE, *_BOXES}))
     wanted: dict[str, list[Candidate]] = {"0": [], "O": []}
     for cell, line in zip(cells, rounds.inked([(it.candidate, UPRIGHT) for it in cells]), strict=True):
-        if cell.text == _ONE and not any(map(is_wide, page - {_ONE})):
+        if cell.text == _ONE and not has_cjk:
             settled[cell.candidate] = replace(cell, characters=["—"])
-        elif cell.text in _RINGS:
-            ring = _ring(cell, line, share_of_numbers(cell))
+        elif cell.text in _RINGS or (cell.text in _BOXES and not has_cjk):
+            ring = "0" if cell.text in _BOXES else _ring(cell, line, share_of_numbers(cell))
             wanted.get(ring, []).extend([cell.candidate] * (ring != cell.text or cell.quality <= GOOD))
         elif (strokes := _strokes(cell, line)) and (numbers := share_of_numbers(cell)) is not None:
             settled[cell.candidate] = replace(strokes, characters=["I1"[numbers > 1 / 2]] * strokes.count)

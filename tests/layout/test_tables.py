@@ -289,6 +289,13 @@ def test_the_labels_of_a_bar_chart_are_not_a_table():
     assert proof.tables() == []
 
 
+def test_the_swatches_of_a_legend_are_not_a_table():
+    proof = Proof(700, 160, 16)
+    for at, name in enumerate(["Rail", "Road", "Sea", "Air", "Canal", "Pipeline"]):
+        proof.put(40 + 300 * (at % 2), 30 + 30 * (at // 2), f"☐ {name}")
+    assert proof.tables() == []
+
+
 def test_the_steps_of_an_equation_are_not_a_table():
     proof = Proof(900, 200, 20, "serif")
     for row, parts in enumerate(

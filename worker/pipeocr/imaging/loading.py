@@ -17,7 +17,7 @@ _CANARY = b"\xc3\x1d\x7a\xe9\x05\x96\x4f\xb2"
 # For the modes that `frombuffer` can share, the one that has the same layout, and its bytes for each pixel.
 _SHARED = {"1": ("L", 1), "L": ("L", 1), "RGB": ("RGBX", 4), "RGBA": ("RGBA", 4)}
 # Other decoders bring memory of their own, or take an image that has any for one that is loaded already.
-_FILLS_OURS = ("BMP", "JPEG", "PNG", "TIFF")
+_FILLS_OURS = ("BMP", "JPEG", "PNG", "TIFF", "WEBP")
 
 
 def stored_size(picture: ImageFile) -> tuple[int, int]:

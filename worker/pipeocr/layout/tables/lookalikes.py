@@ -1,4 +1,4 @@
-"""Charts, equations and boxes of prose line up or are ruled as tables are."""
+"""Charts, their legends, equations and boxes of prose line up or are ruled as tables are."""
 
 import re
 from collections import Counter
@@ -19,7 +19,8 @@ OPERATOR = re.compile("^[=∑Σ∏∫]$|^= | =$")
 
 def is_lookalike(lattice: Lattice, *, ruled: bool) -> bool:
     cells = lattice.cells()
-    drawing = _is_drawing(lattice, cells, ruled)
+    is_legend = sum(cell[0].text.startswith("☐") for cell in cells.values()) > MOST * len(cells)
+    drawing = is_legend or _is_drawing(lattice, cells, ruled)
     return drawing or _has_axis(cells) or _is_equation(cells) or _is_boxed_prose(cells)
 
 

@@ -141,3 +141,16 @@ def test_a_dotted_zero_that_stands_alone_is_a_zero(engine):
     for at, digit in enumerate("402075013090"):
         sheet.write(30 + 80 * (at % 6), 40 + 80 * (at // 6), digit, 16 + 2 * at, "mono")
     assert sorted(engine.read(sheet.image).text.split()) == sorted("402075013090")
+
+
+def test_the_pale_slanted_labels_of_a_chart_are_no_watermark(engine):
+    sheet = Sheet(760, 460)
+    sheet.write(30, 20, "Sales in the first half of the year")
+    sheet.write(30, 70, "Updated this morning", 22, ink="#999")
+    sheet.write(30, 400, "Figures are in thousands of euros")
+    for at, month in enumerate(["January", "February", "September"]):
+        label = page_of(month, size=22, ink="#999", margin=4)
+        label = label.rotate(35, Image.Resampling.BICUBIC, True, fillcolor="white")
+        sheet.image.paste(label, (60 + 200 * at, 200))
+    text = engine.read(sheet.image).text
+    assert text.index("Sales") < text.index("Updated") < text.index("Figures")

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from pipeocr.runtime.guard import Guard
-from pipeocr.values.candidate import Candidate, Origin
+from pipeocr.values.candidate import Candidate, Origin, overlaps
 from pipeocr.values.resample import grey, strip
 from pipeocr.values.view import View
 
@@ -40,7 +40,7 @@ def with_watermark_apart(view: View, lines: Sequence[Candidate], guard: Guard) -
 
 
 def _watermarks_shade(view: View, lines: Sequence[Candidate]) -> int | None:
-    """That of the pale lines which slant, if there are any."""
+    """That of the pale lines which slant, if any of them crosses a level one. A chart's labels do not."""
     lines = [it for it in lines if it.origin is not Origin.MARK and it.length > 1.5 * it.thickness]
     if not lines:
         return None
@@ -49,7 +49,8 @@ def _watermarks_shade(view: View, lines: Sequence[Candidate]) -> int | None:
     is_slanted = np.abs(angles - angles[lengths.argmax()]) > _SLANT
     paper = sum(view.paper) / len(view.paper)
     shades = {it: shade for it in np.array(lines)[is_slanted] if (shade := _pale_ink(it, paper))}
-    return median_low(shades.values()) - _NOISE if shades else None
+    level = [it for it in np.array(lines)[~is_slanted] if it.origin is Origin.DETECTOR]
+    return median_low(shades.values()) - _NOISE if any(overlaps(list(shades), level)) else None
 
 
 def _pale_ink(line: Candidate, paper: float) -> int | None:

@@ -154,3 +154,18 @@ def test_the_pale_slanted_labels_of_a_chart_are_no_watermark(engine):
         sheet.image.paste(label, (60 + 200 * at, 200))
     text = engine.read(sheet.image).text
     assert text.index("Sales") < text.index("Updated") < text.index("Figures")
+
+
+@pytest.mark.parametrize(
+    ("text", "face"),
+    [
+        ("Count the rows 1, 2, ... 10", "sans"),
+        ("他想了很久……还是没有说话", "cjk"),
+        ("sort <<< TAB1ES", "mono"),
+    ],
+)
+def test_an_ellipsis_is_no_leader_and_code_is_no_passport(engine, text, face):
+    def plain(text):
+        return text.replace("…", "...").replace(" ", "")
+
+    assert plain(engine.read(page_of(text, face=face)).text) == plain(text)

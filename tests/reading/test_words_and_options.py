@@ -42,7 +42,9 @@ def test_characters_come_on_request_in_their_places(engine):
 
 
 def test_a_words_confidence_is_the_chance_that_all_of_it_is_right(engine):
-    words = engine.read(page_of("every harbour lIl0OIl|I needs a keeper", size=14)).lines[0].words
+    page = page_of("every harbour lIl0OIl|I needs a keeper", "and every keeper needs some lamps", size=14)
+    words, clean = (line.words for line in engine.read(page).lines)
+    assert min(word.confidence for word in clean) > 0.9
     assert min(word.confidence for word in words[2:-3]) < 0.5
     assert min(word.confidence for word in (*words[:2], *words[-3:])) > 0.7
 

@@ -57,9 +57,7 @@ class Scanner(Struct):
                 part = heat_of(pixels, self.model, self.guard)
                 if part.dtype != np.uint8:
                     part = np.asarray(cv2.convertScaleAbs(part, alpha=255), np.uint8)
-                own.of(heat)[:] = part[own.top - tile.top :, own.left - tile.left :][
-                    : own.height, : own.width
-                ]
+                own.of(heat)[:] = Box(*np.subtract(own, tile[:2] * 2)).of(part)
         candidates = []
         for corners, score, bend in shapes_in(heat, self.profile, self.guard):
             candidates.append(Candidate(self.view, (corners + 0.5) / scales + origin, score, bend=bend))

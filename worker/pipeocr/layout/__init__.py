@@ -40,9 +40,9 @@ def arrange(
     guard: Guard | None = None,
 ) -> Arrangement:
     """Order the lines of one page, which `rotation` would set upright. Stamps and watermarks come last."""
-    lines, last = sorted(lines, key=_position), _by_position(overprint, None)
     if not lines or (order == "position" and not tables):
         return _by_position([*lines, *overprint], () if tables else None)
+    lines, last = sorted(lines, key=_position), _by_position(overprint, None)
     check = partial((guard or Guard()).checkpoint, "arrange")
     page = upright(lines, pixels, rotation, right_to_left)
     pieces = pieces_of(lines, page)

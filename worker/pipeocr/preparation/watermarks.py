@@ -55,8 +55,9 @@ def _watermarks_shade(view: View, lines: Sequence[Candidate]) -> int | None:
 
 def _pale_ink(line: Candidate, paper: float) -> int | None:
     pixels = strip(line.view, line.corners, math.ceil(line.width), math.ceil(line.height), in_grey=True)
-    pale = pixels[(pixels < _PALE * paper) & ~_near(pixels < _DARK * paper)]
-    is_pale = len(pale) > max(_FILL * pixels.size, int((pixels < _DARK * paper).sum()))
+    is_print = pixels < _DARK * paper
+    pale = pixels[(pixels < _PALE * paper) & ~_near(is_print)]
+    is_pale = len(pale) > max(_FILL * pixels.size, int(is_print.sum()))
     return int(np.quantile(pale, 0.1)) if is_pale else None
 
 

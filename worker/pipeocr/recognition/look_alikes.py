@@ -64,9 +64,10 @@ def with_look_alikes_settled(readings: Sequence[Reading], rounds: Rounds) -> lis
 
 def _if_machine_readable(line: Reading) -> Reading:
     """A passport's names have no digits."""
-    if MACHINE_READABLE not in line.text or not line.text.isascii():
+    if not MACHINE_READABLE.fullmatch(line.text):
         return line
-    return replace(line, characters=list(re.sub(r"\w+", lambda run: in_one_kind(run[0]), line.text)))
+    text = re.sub(r"\w*[A-Z]{2}\w*", lambda name: in_one_kind(name[0]), line.text)
+    return replace(line, characters=list(text))
 
 
 def _carefully(candidate: Candidate) -> Plan[Reading]:

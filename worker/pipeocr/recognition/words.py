@@ -22,8 +22,8 @@ from .placing import place, quantiles
 _ALWAYS, _ALWAYS_IN_CJK = 0.75, 1.3
 # Between Chinese characters a space also needs a gap of this much over twice the usual.
 _CLEAR = 0.13
-# An ellipsis has three dots, or four at the end of a sentence.
-_LEADER = re.compile(r"[.·]{5,}|…[.·…]+|[.·…]{3,}(?=\d+$)|…(?=\d+$)")
+# An ellipsis has three dots, or four at the end of a sentence. So few are a leader only before a lone number.
+_LEADER = re.compile(r"[.·]{5,}|^(?:[.·]{3,}|…+)(?=\d+$)")
 _PLACEHOLDER = re.compile(f"[{''.join(SCRIPTS)}{UPSIDE_DOWN}]")
 
 
@@ -66,9 +66,9 @@ def readings_of(lines: Sequence[InkedLine], glyphs: Transcript) -> Iterator[tupl
 def without_leaders(glyphs: Transcript) -> Transcript:
     """A leader of dots parts two words, as a space does."""
     is_kept, text = np.ones(len(glyphs.characters), bool), glyphs.text
-    for line in pairwise(glyphs.line_edges.nonzero()[0].tolist()):
-        for leader in _LEADER.finditer(text, *line):
-            is_kept[leader.start() : leader.end()], glyphs.space_after[leader.start() - 1] = False, 1
+    for start, stop in pairwise(glyphs.line_edges.nonzero()[0].tolist()):
+        for first, last in (leader.span() for leader in _LEADER.finditer(text[start:stop])):
+            is_kept[start + first : start + last], glyphs.space_after[start + first - 1] = False, 1
     return glyphs if is_kept.all() else glyphs[is_kept.nonzero()[0]]
 
 

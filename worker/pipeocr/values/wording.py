@@ -39,8 +39,8 @@ def is_figure(text: str) -> bool:
     return 2 * len(_DIGITS.sub("", text)) <= len(text)
 
 
-# The filler of a passport's machine-readable lines.
-MACHINE_READABLE = "<<<"
+# A passport's machine-readable line.
+MACHINE_READABLE = re.compile("(?=.*<<<)[A-Z0-9<]+")
 _AS_DIGITS, _AS_LETTERS = str.maketrans("OI", "01"), str.maketrans("01", "OI")
 
 
